@@ -1,0 +1,138 @@
+//! Every setting that the native engine uses. `docs/configuration.md` is generated from this table.
+
+use std::fmt::Write;
+use std::marker::PhantomData;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Conf, ConfError, Fraction, Key, Memory, Value, unsupported};
+use crate::{ByteSize, Master};
+
+pub(super) struct Row {
+    pub name: &'static str,
+    kind: &'static str,
+    default: &'static str,
+    meaning: &'static str,
+    pub check: fn(&Conf) -> Result<(), ConfError>,
+}
+
+macro_rules! keys {
+    ($($(#[doc = $doc:literal])+ $constant:ident: $type:ty = $name:literal $(, $default:literal)?;)*) => {
+        $(
+            $(#[doc = $doc])+
+            pub const $constant: Key<$type> = Key { name: $name, default: concat!($($default)?), value: PhantomData };
+        )*
+
+        pub(super) const ALL: &[Row] = &[$(Row {
+            name: $name,
+            kind: <$type>::KIND,
+            default: $constant.default,
+            meaning: concat!($($doc),+),
+            check: |conf| conf.get($constant).map(drop),
+        }),*];
+    };
+}
+
+keys! {
+    /// The application's name. A launcher sets it.
+    APP_NAME: String = "spark.app.name", "firesteel";
+    /// Tells one attempt from another. A launcher sets it.
+    APP_ID: Option<String> = "spark.app.id";
+    /// The same for every attempt of one application. A launcher sets it.
+    APP_UID: Option<String> = "spark.firesteel.app.uid";
+    /// Where tasks run. A launcher sets it.
+    MASTER: Master = "spark.master", "local[*]";
+
+    /// The CPU request of the driver pod.
+    DRIVER_CORES: NonZeroU32 = "spark.driver.cores", "1";
+    /// The driver's memory. Under a `local` master the tasks share it.
+    DRIVER_MEMORY: Memory = "spark.driver.memory", "1g";
+    /// What the driver pod gets beyond its memory. By default, the overhead factor's share and at least 384 MiB.
+    DRIVER_MEMORY_OVERHEAD: Option<Memory> = "spark.driver.memoryOverhead";
+    /// The overhead as a share of the driver's memory. By default 0.1, and 0.4 for R.
+    DRIVER_MEMORY_OVERHEAD_FACTOR: Option<f64> = "spark.driver.memoryOverheadFactor";
+    /// A job fails once its serialised results exceed this. 0 lifts the limit.
+    MAX_RESULT_SIZE: ByteSize = "spark.driver.maxResultSize", "1g";
+
+    /// How many executors run.
+    EXECUTOR_INSTANCES: NonZeroU32 = "spark.executor.instances", "1";
+    /// How many tasks an executor runs at once, and its pod's CPU request.
+    EXECUTOR_CORES: NonZeroU32 = "spark.executor.cores", "1";
+    /// Each executor's memory.
+    EXECUTOR_MEMORY: Memory = "spark.executor.memory", "1g";
+    /// As for the driver.
+    EXECUTOR_MEMORY_OVERHEAD: Option<Memory> = "spark.executor.memoryOverhead";
+    /// As for the driver.
+    EXECUTOR_MEMORY_OVERHEAD_FACTOR: Option<f64> = "spark.executor.memoryOverheadFactor";
+    /// The attempt fails when more executors than this have crashed. By default twice their number, and at least 3.
+    EXECUTOR_MAX_FAILURES: Option<NonZeroU32> = "spark.executor.maxNumFailures";
+    /// The share of a process's memory that holds cached partitions and shuffle output. Beyond it, a partition
+    /// is recomputed and shuffle output goes to disk.
+    MEMORY_FRACTION: Fraction = "spark.memory.fraction", "0.6";
+
+    /// Partitions of `parallelize` and of a shuffle. By default the executors' cores, and at least 2; a shuffle
+    /// then keeps its input's number.
+    DEFAULT_PARALLELISM: Option<NonZeroUsize> = "spark.default.parallelism";
+    /// A text file is cut into partitions of at most this size.
+    MAX_PARTITION_BYTES: ByteSize = "spark.files.maxPartitionBytes", "128m";
+    /// A job fails when one task has failed this often. By default 4, and 1 under a `local` master.
+    TASK_MAX_FAILURES: Option<NonZeroU32> = "spark.task.maxFailures";
+    /// A job fails when a stage has lost its shuffle input this many times with no task succeeding between.
+    STAGE_MAX_ATTEMPTS: NonZeroU32 = "spark.stage.maxConsecutiveAttempts", "4";
+    /// The first job waits for this share of the executors.
+    MIN_REGISTERED_RATIO: Fraction = "spark.scheduler.minRegisteredResourcesRatio", "0.8";
+    /// How long it waits for them before it starts with fewer.
+    MAX_REGISTRATION_WAIT: Duration = "spark.scheduler.maxRegisteredResourcesWaitingTime", "30s";
+
+    /// Where checkpoints go. `spec.checkpoint` sets it.
+    CHECKPOINT_DIR: Option<PathBuf> = "spark.checkpoint.dir";
+    /// The folders that outlive a pod and that every pod sees. On Kubernetes, output elsewhere is refused.
+    /// The operator adds each persistent volume that both roles mount at the same path.
+    SHARED_PATHS: Vec<String> = "spark.firesteel.sharedPaths";
+
+    /// Where executors find the driver. A launcher sets it.
+    DRIVER_HOST: String = "spark.driver.host", "127.0.0.1";
+    /// The driver's port for executors. By default any free one, and 7078 in a pod.
+    DRIVER_PORT: Option<u16> = "spark.driver.port";
+    /// An executor's port for its peers. By default any free one, and 7079 in a pod.
+    BLOCK_MANAGER_PORT: Option<u16> = "spark.blockManager.port";
+    /// The port of `/metrics`. Off Kubernetes, a process that finds it taken uses a free one and logs that.
+    UI_PORT: u16 = "spark.ui.port", "4040";
+    /// How often a connection between processes is checked.
+    HEARTBEAT_INTERVAL: Duration = "spark.executor.heartbeatInterval", "10s";
+    /// A peer that does not answer a check within this time is lost.
+    NETWORK_TIMEOUT: Duration = "spark.network.timeout", "120s";
+
+    /// The program that runs R scripts and workers.
+    R_COMMAND: String = "spark.r.command", "Rscript";
+    /// SparkR hands a collection of more bytes than this to `parallelize` in a file. By default about 200 MB.
+    R_MAX_ALLOCATION: Option<f64> = "spark.r.maxAllocationLimit";
+}
+
+/// Each `spark.executorEnv.NAME` sets a variable in the executors.
+pub const EXECUTOR_ENV: &str = "spark.executorEnv.";
+/// Each `spark.kubernetes.driverEnv.NAME` sets a variable in the driver.
+pub const DRIVER_ENV: &str = "spark.kubernetes.driverEnv.";
+
+pub(super) const PREFIXES: &[(&str, &str)] = &[
+    (EXECUTOR_ENV, "Sets the variable `NAME` in the executors."),
+    (DRIVER_ENV, "Sets the variable `NAME` in the driver."),
+];
+
+/// The settings as two Markdown tables: those that are used, and those that are refused.
+pub fn tables() -> [String; 2] {
+    let mut used = "| Key | Type | Default | Meaning |\n|---|---|---|---|\n".to_owned();
+    for Row { name, kind, default, meaning, .. } in ALL {
+        let default = if default.is_empty() { String::new() } else { format!("`{default}`") };
+        let _ = writeln!(used, "| `{name}` | {kind} | {default} |{meaning} |");
+    }
+    for (prefix, meaning) in PREFIXES {
+        let _ = writeln!(used, "| `{prefix}NAME` | text | | {meaning} |");
+    }
+    let mut refused = "| Key | Asks for |\n|---|---|\n".to_owned();
+    for (name, feature) in unsupported::FEATURES {
+        let _ = writeln!(refused, "| `{name}` | {feature} |");
+    }
+    [used, refused]
+}

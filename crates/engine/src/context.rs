@@ -1,0 +1,183 @@
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Once};
+use std::thread;
+
+use firesteel_contract::conf::keys;
+use firesteel_contract::{Conf, Master};
+use parking_lot::Mutex;
+use uuid::Uuid;
+
+use crate::Result;
+use crate::driver::Driver;
+use crate::executor::Executor;
+use crate::files::location;
+use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
+use crate::process::Process;
+use crate::rpc::messages::ExecutorInfo;
+
+/// An application's connection to its executors, and the source of its first RDDs.
+///
+/// Clones are cheap and share one scheduler. Several threads may run jobs at once.
+#[derive(Clone)]
+pub struct SparkContext(Arc<Inner>);
+
+struct Inner {
+    process: Arc<Process>,
+    driver: Driver,
+    app_id: String,
+    app_uid: String,
+    default_parallelism: usize,
+    shuffle_partitions: Option<usize>,
+    checkpoint_dir: Mutex<Option<PathBuf>>,
+    executors_awaited: Once,
+    next_rdd: AtomicU64,
+    next_shuffle: AtomicU64,
+    next_job: AtomicU64,
+}
+
+impl SparkContext {
+    /// A context that runs tasks on `threads` threads of this process. It suits tests; an
+    /// application gets its context from [`run`](crate::run).
+    pub fn local(threads: usize) -> Result<Self> {
+        Self::with_conf(Conf::from_iter([(keys::MASTER.name, format!("local[{threads}]"))]))
+    }
+
+    /// As [`local`](Self::local), with settings. The master must be a `local` one.
+    ///
+    /// ```
+    /// use firesteel_engine::{Conf, SparkContext};
+    ///
+    /// let spark = SparkContext::with_conf(Conf::from_iter([("spark.default.parallelism", "8")]))?;
+    /// assert_eq!(spark.default_parallelism(), 8);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn with_conf(conf: Conf) -> Result<Self> {
+        Self::start(Arc::new(Process::standalone(conf)?))
+    }
+
+    pub(crate) fn start(process: Arc<Process>) -> Result<Self> {
+        Self::start_driver(&process).inspect_err(|_| process.scratch.clear())
+    }
+
+    fn start_driver(process: &Arc<Process>) -> Result<Self> {
+        let conf = &process.conf;
+        let driver = Driver::start(process)?;
+        let cores = if let Master::Local { threads } = conf.get(keys::MASTER)? {
+            let cores = threads.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+            let info = ExecutorInfo { id: ExecutorId(0), cores, address: None };
+            let memory = conf.get(keys::DRIVER_MEMORY)?;
+            let executor = Executor::start(info, memory, process, Box::new(driver.clone()))?;
+            driver.attach(info, Box::new(move |command| executor.handle(command)));
+            cores
+        } else {
+            process.launch_folder()?;
+            let cores = conf.get(keys::EXECUTOR_CORES)?.saturating_mul(conf.get(keys::EXECUTOR_INSTANCES)?);
+            cores.get().max(2) as usize
+        };
+        let shuffle_partitions = conf.get(keys::DEFAULT_PARALLELISM)?.map(NonZeroUsize::get);
+        let unique = || Uuid::new_v4().simple().to_string();
+        Ok(Self(Arc::new(Inner {
+            app_id: conf.get(keys::APP_ID)?.unwrap_or_else(|| format!("local-{}", unique())),
+            app_uid: conf.get(keys::APP_UID)?.unwrap_or_else(unique),
+            default_parallelism: shuffle_partitions.unwrap_or(cores),
+            shuffle_partitions,
+            checkpoint_dir: Mutex::new(conf.get(keys::CHECKPOINT_DIR)?),
+            process: process.clone(),
+            driver,
+            executors_awaited: Once::new(),
+            next_rdd: AtomicU64::new(0),
+            next_shuffle: AtomicU64::new(0),
+            next_job: AtomicU64::new(0),
+        })))
+    }
+
+    /// The application's settings.
+    pub fn conf(&self) -> &Conf {
+        &self.0.process.conf
+    }
+
+    /// The id of this attempt of the application.
+    pub fn app_id(&self) -> &str {
+        &self.0.app_id
+    }
+
+    /// A good number of partitions: `spark.default.parallelism`, or else one for each core.
+    pub fn default_parallelism(&self) -> usize {
+        self.0.default_parallelism
+    }
+
+    /// A folder for this process's temporary files, which is removed when the application ends.
+    pub fn temporary_dir(&self) -> &Path {
+        self.0.process.scratch.path()
+    }
+
+    /// Sets where [`Rdd::checkpoint`](crate::Rdd::checkpoint) writes, in place of `spec.checkpoint`.
+    pub fn set_checkpoint_dir(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let folder = location::for_output(&self.0.process, folder.as_ref())?;
+        *self.0.checkpoint_dir.lock() = Some(folder);
+        Ok(())
+    }
+
+    /// The folder of this attempt's checkpoints. Attempts of one application lie side by side.
+    pub(crate) fn checkpoint_dir(&self) -> Option<PathBuf> {
+        Some(self.0.checkpoint_dir.lock().as_ref()?.join(self.app_uid()).join(self.app_id()))
+    }
+
+    pub(crate) fn app_uid(&self) -> &str {
+        &self.0.app_uid
+    }
+
+    pub(crate) fn shuffle_partitions(&self) -> Option<usize> {
+        self.0.shuffle_partitions
+    }
+
+    pub(crate) fn process(&self) -> &Process {
+        &self.0.process
+    }
+
+    pub(crate) fn driver(&self) -> &Driver {
+        &self.0.driver
+    }
+
+    /// Holds the first job back until most executors are there. Otherwise the first to arrive would
+    /// cache every partition, and all later work would go to it.
+    pub(crate) fn await_executors(&self) -> Result<()> {
+        let conf = self.conf();
+        if matches!(conf.get(keys::MASTER)?, Master::Local { .. }) {
+            return Ok(());
+        }
+        let instances = conf.get(keys::EXECUTOR_INSTANCES)?;
+        let wanted = (f64::from(instances.get()) * conf.get(keys::MIN_REGISTERED_RATIO)?.0).ceil() as usize;
+        let patience = conf.get(keys::MAX_REGISTRATION_WAIT)?;
+        self.0.executors_awaited.call_once(|| {
+            let present = self.driver().wait_for_executors(patience, |present| present >= wanted);
+            if present < wanted {
+                tracing::warn!(
+                    "only {present} of {instances} executors have registered; starting without the rest"
+                );
+            }
+        });
+        Ok(())
+    }
+
+    pub(crate) fn next_rdd(&self) -> RddId {
+        RddId(self.0.next_rdd.fetch_add(1, Relaxed))
+    }
+
+    pub(crate) fn next_shuffle(&self) -> ShuffleId {
+        ShuffleId(self.0.next_shuffle.fetch_add(1, Relaxed))
+    }
+
+    pub(crate) fn next_job(&self) -> JobId {
+        JobId(self.0.next_job.fetch_add(1, Relaxed))
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.driver.stop();
+        self.process.scratch.clear();
+    }
+}

@@ -1,0 +1,116 @@
+use std::collections::HashMap;
+use std::sync::mpsc;
+use std::thread;
+
+use bytes::Bytes;
+use firesteel_contract::Master;
+use firesteel_contract::conf::keys;
+use tokio::sync::oneshot;
+
+use super::log::Log;
+use super::metrics::Metrics;
+use crate::error::During;
+use crate::ids::{ExecutorId, JobId, ShuffleId};
+use crate::process::Process;
+use crate::rpc::messages::{Command, ExecutorInfo, Located};
+use crate::scheduler::{Action, Input, Job, Limits, Scheduler};
+use crate::{Error, Result};
+
+/// Passes a command to one executor without waiting for it.
+pub type Outbox = Box<dyn Fn(Command) + Send>;
+
+pub enum Message {
+    Submit(Job, mpsc::Sender<Progress>),
+    Attach(ExecutorInfo, Outbox),
+    Detach(ExecutorId, String),
+    Input(Input),
+    Locate(ShuffleId, oneshot::Sender<Located>),
+    Stop,
+}
+
+pub enum Progress {
+    Result(usize, Bytes),
+    Finished(Result<(), String>),
+}
+
+struct EventLoop {
+    scheduler: Scheduler,
+    jobs: HashMap<JobId, mpsc::Sender<Progress>>,
+    outboxes: HashMap<ExecutorId, Outbox>,
+    log: Log,
+    metrics: Metrics,
+}
+
+pub fn spawn(process: &Process) -> Result<mpsc::Sender<Message>> {
+    let conf = &process.conf;
+    let is_local = matches!(conf.get(keys::MASTER)?, Master::Local { .. });
+    let limits = Limits {
+        task_failures: conf.get(keys::TASK_MAX_FAILURES)?.map_or(if is_local { 1 } else { 4 }, u32::from),
+        stage_attempts: conf.get(keys::STAGE_MAX_ATTEMPTS)?.get(),
+        result_bytes: Some(conf.get(keys::MAX_RESULT_SIZE)?.0).filter(|limit| *limit > 0).unwrap_or(u64::MAX),
+    };
+    let event_loop = EventLoop {
+        scheduler: Scheduler::new(limits),
+        jobs: HashMap::new(),
+        outboxes: HashMap::new(),
+        log: Log::default(),
+        metrics: Metrics::register(&process.metrics).map_err(Error::application)?,
+    };
+    let (sender, inbox) = mpsc::channel();
+    let thread = thread::Builder::new().name("scheduler".into());
+    thread.spawn(move || event_loop.run(&inbox)).trying_to("start the scheduler")?;
+    Ok(sender)
+}
+
+impl EventLoop {
+    fn run(mut self, inbox: &mpsc::Receiver<Message>) {
+        for message in inbox {
+            let input = match message {
+                Message::Submit(job, progress) => {
+                    self.jobs.insert(job.id, progress);
+                    Input::Submit(job)
+                }
+                Message::Attach(executor, outbox) => {
+                    self.outboxes.insert(executor.id, outbox);
+                    Input::ExecutorAdded(executor)
+                }
+                Message::Detach(executor, reason) => {
+                    self.outboxes.remove(&executor);
+                    Input::ExecutorLost(executor, reason)
+                }
+                Message::Input(input) => input,
+                Message::Locate(shuffle, reply) => {
+                    let _ = reply.send(self.scheduler.locate(shuffle));
+                    continue;
+                }
+                Message::Stop => break,
+            };
+            self.scheduler.handle(input).into_iter().for_each(|action| self.perform(action));
+        }
+        self.outboxes.values().for_each(|outbox| outbox(Command::Stop));
+    }
+
+    fn perform(&mut self, action: Action) {
+        match action {
+            Action::Send(executor, command) => {
+                if let Some(outbox) = self.outboxes.get(&executor) {
+                    outbox(command);
+                }
+            }
+            Action::Deliver { job, partition, result } => {
+                if let Some(progress) = self.jobs.get(&job) {
+                    let _ = progress.send(Progress::Result(partition, result));
+                }
+            }
+            Action::Finish(job, outcome) => {
+                if let Some(progress) = self.jobs.remove(&job) {
+                    let _ = progress.send(Progress::Finished(outcome));
+                }
+            }
+            Action::Emit(event) => {
+                self.metrics.observe(&event);
+                self.log.observe(&event);
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs tasks, each on a thread of its own, and keeps what they cache and shuffle.
+
+mod metrics;
+pub mod panics;
+mod remote;
+mod runner;
+mod service;
+mod task;
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use bytes::Bytes;
+use firesteel_contract::Conf;
+use firesteel_contract::conf::{Memory, keys};
+use parking_lot::Mutex;
+
+use crate::files::scratch::Scratch;
+use crate::ids::{Epoch, ExecutorId, ShuffleId, StageId, TaskId};
+use crate::lineage::Resource;
+use crate::process::Process;
+use crate::rpc::messages::{Command, ExecutorInfo, Fetch, Holdings, Located, Segment, SliceId, TaskEnd};
+use crate::storage::{Budget, Cache, MapOutputStore};
+use crate::{Error, Result};
+use runner::{Assignment, Runner, Stage};
+
+pub use metrics::TaskTotals;
+pub use remote::serve;
+pub use task::{Compute, TaskContext};
+
+pub type Segments = Box<dyn Iterator<Item = Result<Segment>>>;
+
+/// How an executor reaches the rest of the application. Task threads call it, and it may block them.
+pub trait Transport: Send + Sync {
+    fn report(&self, end: TaskEnd);
+
+    fn locate(&self, shuffle: ShuffleId) -> Result<Located>;
+
+    fn slice(&self, id: SliceId) -> Result<Bytes>;
+
+    /// Starts to fetch shuffle output from another executor.
+    fn fetch(&self, peer: &ExecutorInfo, _: Fetch) -> Result<Segments> {
+        Err(Error::Peer(format!("executor {} cannot be reached from here", peer.id)))
+    }
+}
+
+pub struct Executor {
+    id: ExecutorId,
+    conf: Conf,
+    scratch: Arc<Scratch>,
+    pub transport: Box<dyn Transport>,
+    cache: Cache,
+    pub map_outputs: MapOutputStore,
+    runner: Runner,
+    totals: TaskTotals,
+    stages: Mutex<HashMap<StageId, Arc<Stage>>>,
+    /// A flag for each running task, which is raised to kill it.
+    kill_flags: Mutex<HashMap<TaskId, Arc<AtomicBool>>>,
+    locations: Mutex<HashMap<ShuffleId, (Epoch, Holdings)>>,
+    services: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Executor {
+    pub fn start(
+        info: ExecutorInfo,
+        memory: Memory,
+        process: &Process,
+        transport: Box<dyn Transport>,
+    ) -> Result<Arc<Self>> {
+        let budget = Budget::new((memory.0.0 as f64 * process.conf.get(keys::MEMORY_FRACTION)?.0) as u64);
+        Ok(Arc::new(Self {
+            id: info.id,
+            conf: process.conf.clone(),
+            scratch: process.scratch.clone(),
+            transport,
+            totals: metrics::register(&process.metrics, budget.clone()).map_err(Error::application)?,
+            cache: Cache::new(budget.clone()),
+            map_outputs: MapOutputStore::new(budget, process.scratch.clone()),
+            runner: Runner::start(info.cores)?,
+            stages: Mutex::default(),
+            kill_flags: Mutex::default(),
+            locations: Mutex::default(),
+            services: Mutex::default(),
+        }))
+    }
+
+    /// Acts on one of the driver's commands, without waiting for any task.
+    pub fn handle(self: &Arc<Self>, command: Command) {
+        match command {
+            Command::Prepare(id, plan) => drop(self.stages.lock().insert(id, Arc::new(Stage::new(plan)))),
+            Command::Launch(spec) => {
+                let killed = self.kill_flags.lock().entry(spec.id).or_default().clone();
+                let stage = self.stages.lock().get(&spec.stage).cloned();
+                self.runner.run(Assignment { executor: self.clone(), spec, stage, killed });
+            }
+            Command::Kill(task) => {
+                self.kill_flags.lock().get(&task).iter().for_each(|flag| flag.store(true, Relaxed))
+            }
+            Command::Forget(stage) => drop(self.stages.lock().remove(&stage)),
+            Command::Release(Resource::Cache(rdd)) => self.cache.remove(rdd),
+            Command::Release(Resource::Shuffle(shuffle)) => {
+                self.map_outputs.remove(shuffle);
+                self.locations.lock().remove(&shuffle);
+            }
+            Command::Release(Resource::Slices(_)) => {}
+            Command::Stop => self.kill_flags.lock().values().for_each(|flag| flag.store(true, Relaxed)),
+        }
+    }
+
+    /// Where a shuffle's outputs are. The driver is asked once in each epoch.
+    pub fn locate(&self, shuffle: ShuffleId, epoch: Epoch) -> Result<Holdings> {
+        if let Some((_, holdings)) = self.locations.lock().get(&shuffle).filter(|(asked, _)| *asked >= epoch)
+        {
+            return Ok(holdings.clone());
+        }
+        let lost = || Error::Fetch { executor: None, cause: format!("part of shuffle {shuffle} was lost") };
+        let holdings = self.transport.locate(shuffle)?.ok_or_else(lost)?;
+        self.locations.lock().insert(shuffle, (epoch, holdings.clone()));
+        Ok(holdings)
+    }
+
+    pub fn fetch(&self, holder: &ExecutorInfo, fetch: Fetch) -> Result<Segments> {
+        if holder.id == self.id {
+            return Ok(Box::new(self.map_outputs.read(&fetch)?));
+        }
+        self.transport.fetch(holder, fetch)
+    }
+}

@@ -1,0 +1,129 @@
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::iter;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use firesteel_contract::Conf;
+
+use super::Executor;
+use super::runner::OpenStage;
+use crate::ids::{BlockId, Epoch, RddId, TaskId};
+use crate::rpc::messages::{TaskMetrics, TaskSpec};
+use crate::{Chunks, Data, Error, Result};
+
+/// An RDD's `compute` method: the records of one of its partitions.
+pub type Compute<T> = Box<dyn Fn(&TaskContext, usize) -> Result<Chunks<T>> + Send + Sync>;
+
+/// The task that a closure is running in, and the executor around it. Clones are cheap.
+#[derive(Clone)]
+pub struct TaskContext(Rc<Task>);
+
+struct Task {
+    executor: Arc<Executor>,
+    spec: TaskSpec,
+    stage: Arc<OpenStage>,
+    killed: Arc<AtomicBool>,
+    metrics: RefCell<TaskMetrics>,
+    cached: RefCell<Vec<BlockId>>,
+}
+
+impl TaskContext {
+    pub(super) fn new(
+        executor: Arc<Executor>,
+        spec: TaskSpec,
+        stage: Arc<OpenStage>,
+        killed: Arc<AtomicBool>,
+    ) -> Self {
+        Self(Rc::new(Task {
+            executor,
+            spec,
+            stage,
+            killed,
+            metrics: RefCell::default(),
+            cached: RefCell::default(),
+        }))
+    }
+
+    /// The partition of the stage that this task computes.
+    pub fn partition(&self) -> usize {
+        self.0.spec.partition
+    }
+
+    /// How often this partition has failed before.
+    pub fn attempt(&self) -> u32 {
+        self.0.spec.attempt
+    }
+
+    /// The executor's number: from 1, or 0 inside a driver.
+    pub fn executor_id(&self) -> u64 {
+        self.0.executor.id.0
+    }
+
+    /// The application's settings.
+    pub fn conf(&self) -> &Conf {
+        &self.0.executor.conf
+    }
+
+    /// A folder for the executor's temporary files, which is removed when it ends.
+    pub fn temporary_dir(&self) -> &Path {
+        self.0.executor.scratch.path()
+    }
+
+    /// Fails if the task's job has ended without it. Input is checked between chunks; call this in
+    /// a long wait of your own.
+    pub fn check_stopped(&self) -> Result<()> {
+        if self.0.killed.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    /// The executor's one value of type `S`, such as a connection pool. The first task to ask makes it.
+    pub fn shared<S: Default + Any + Send + Sync>(&self) -> Arc<S> {
+        let mut services = self.0.executor.services.lock();
+        let service = services.entry(TypeId::of::<S>()).or_insert_with(|| Arc::new(S::default()));
+        service.clone().downcast().unwrap_or_default()
+    }
+
+    /// A partition of one of the stage's RDDs: from the cache if it is there, and otherwise computed.
+    /// A checkpointed RDD's `compute` reads its checkpoint.
+    pub(crate) fn read<T: Data>(&self, rdd: RddId, partition: usize) -> Result<Chunks<T>> {
+        let found =
+            self.0.stage.rdds.get(&rdd).and_then(|rdd| Some((rdd.compute.downcast_ref()?, rdd.cached)));
+        let (compute, cached): (&Compute<T>, _) =
+            found.ok_or_else(|| Error::application(format!("RDD {rdd} is not in the stage's plan")))?;
+        let mut chunks = if cached {
+            let block = BlockId { rdd, partition };
+            let (chunks, stored) =
+                self.0.executor.cache.get_or_compute(block, || compute(self, partition))?;
+            self.0.cached.borrow_mut().extend(stored.then_some(block));
+            chunks
+        } else {
+            compute(self, partition)?
+        };
+        let task = self.clone();
+        Ok(Box::new(iter::from_fn(move || {
+            task.check_stopped().map_or_else(|error| Some(Err(error)), |()| chunks.next())
+        })))
+    }
+
+    pub(crate) fn id(&self) -> TaskId {
+        self.0.spec.id
+    }
+
+    pub(crate) fn epoch(&self) -> Epoch {
+        self.0.spec.epoch
+    }
+
+    pub(crate) fn executor(&self) -> &Executor {
+        &self.0.executor
+    }
+
+    pub(crate) fn measure(&self, update: impl FnOnce(&mut TaskMetrics)) {
+        update(&mut self.0.metrics.borrow_mut());
+    }
+
+    pub(super) fn finish(&self) -> (TaskMetrics, Vec<BlockId>) {
+        (self.0.metrics.take(), self.0.cached.take())
+    }
+}

@@ -1,0 +1,73 @@
+use std::ffi::OsStr;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::Result;
+use crate::error::During;
+use crate::hash::stable_hash;
+
+const FOLDER_PREFIX: &str = "firesteel-";
+
+/// Ends the name of every folder of unfinished output, and of the link that records it.
+pub const PARTIAL: &str = "partial";
+
+/// A process's private temporary folder. It also records the unfinished output that lies elsewhere,
+/// so that whoever removes the folder can remove that too, even after the process was killed.
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn create() -> Result<Self> {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::Builder::new()
+            .prefix(FOLDER_PREFIX)
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir();
+        Ok(Self(folder.on_path("make a folder in", &env::temp_dir())?.keep()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Records `partial` until the returned link is removed. Fails if it is recorded already.
+    pub fn record(&self, partial: &Path) -> io::Result<PathBuf> {
+        let link = self.0.join(format!("{:x}.{PARTIAL}", stable_hash(0, partial)));
+        symlink(partial, &link).map(|()| link)
+    }
+
+    pub fn clear(&self) {
+        sweep(&self.0);
+    }
+}
+
+/// Removes a temporary folder and the unfinished output of every driver that used it.
+///
+/// A launcher gives its processes such a folder as `TMPDIR`, and calls this once they have ended.
+pub fn sweep(folder: &Path) {
+    let is_partial = |path: &Path| path.extension() == Some(OsStr::new(PARTIAL));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            if entry.file_name().to_string_lossy().starts_with(FOLDER_PREFIX) {
+                sweep(&entry.path());
+            }
+        } else if let Ok(target) = fs::read_link(entry.path())
+            && is_partial(&entry.path())
+            && is_partial(&target)
+        {
+            discard(&target);
+        }
+    }
+    discard(folder);
+}
+
+/// Removes a folder in which tasks may still be creating files. Once it is renamed they cannot.
+pub fn discard(folder: &Path) {
+    let doomed = folder.with_added_extension("removed");
+    let removed = fs::rename(folder, &doomed).and_then(|()| fs::remove_dir_all(&doomed));
+    if let Err(error) = removed
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        tracing::warn!("cannot remove {}: {error}", folder.display());
+    }
+}

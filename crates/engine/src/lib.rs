@@ -1,0 +1,61 @@
+//! Resilient distributed datasets: Spark's core, in Rust.
+//!
+//! ```
+//! use firesteel_engine::SparkContext;
+//!
+//! let spark = SparkContext::local(2)?;
+//! let mut counts = spark
+//!     .parallelize(["to be or", "not to be"].map(String::from), 2)?
+//!     .flat_map(|line| line.split(' ').map(|word| (word.to_owned(), 1)).collect::<Vec<_>>())
+//!     .reduce_by_key(|a, b| a + b)
+//!     .collect()?;
+//! counts.sort();
+//! assert_eq!(counts[0], ("be".to_owned(), 2));
+//! # Ok::<(), firesteel_engine::Error>(())
+//! ```
+//!
+//! A program hands its body to [`run`], and the one executable is then both driver and executor.
+//! Closures must therefore capture nothing ([`Portable`]); the `_with` operators carry values.
+//!
+//! # How a job runs
+//!
+//! 1. Operators on an [`Rdd`] (`rdd`) add nodes to a graph (`lineage`). Nothing is computed.
+//! 2. An action submits a job to the `driver`, whose `scheduler` cuts the graph into stages at
+//!    shuffles and gives each partition of a stage to an executor as a task.
+//! 3. The `executor` pulls the partition's records through the stage's operators in [`Chunks`].
+//!    A map task leaves them for the next stage to fetch (`shuffle`, `storage`); a result task sends
+//!    its value to the driver.
+//!
+//! Between processes all of this travels over gRPC with mutual TLS (`rpc`). With a `local` master the
+//! same executor runs inside the driver, and the messages travel over channels.
+
+#[cfg(panic = "abort")]
+compile_error!("a task's panic must not end its executor, so remove `panic = \"abort\"` from the profile");
+
+mod application;
+mod closure;
+mod context;
+mod driver;
+mod error;
+mod executor;
+mod files;
+mod hash;
+mod ids;
+mod lineage;
+mod process;
+mod rdd;
+mod record;
+mod rpc;
+mod scheduler;
+mod shuffle;
+mod storage;
+
+pub use application::{AppResult, run, run_executor};
+pub use closure::Portable;
+pub use context::SparkContext;
+pub use error::{Error, Result};
+pub use executor::TaskContext;
+pub use files::scratch::sweep;
+pub use firesteel_contract::{Conf, conf::keys};
+pub use rdd::Rdd;
+pub use record::{Chunks, Data, Key, Records};

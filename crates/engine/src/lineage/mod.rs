@@ -1,0 +1,147 @@
+//! The graph of RDDs on the driver, with the record types erased.
+//!
+//! Graphs can be very deep, so nothing here walks or drops one by recursion.
+
+mod lease;
+mod plan;
+
+use std::any::Any;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::{collections::HashSet, mem};
+
+use parking_lot::Mutex;
+
+use crate::closure::Shipped;
+use crate::ids::{RddId, ShuffleId};
+use crate::{Result, SparkContext, TaskContext};
+
+pub use lease::{Lease, Resource};
+pub use plan::{Cut, PlannedRdd, StagePlan};
+
+/// An RDD's `compute` method: a `Compute<T>` for its record type.
+pub type AnyCompute = Box<dyn Any + Send + Sync>;
+
+/// What a task does with its partition. A result task returns its serialised value.
+pub type Work = Box<dyn Fn(&TaskContext) -> Result<Vec<u8>> + Send + Sync>;
+
+/// Code for executors, or why its captured values could not be serialised. Operators cannot fail,
+/// so the first job that needs the code reports the error.
+pub type Code<R> = Result<Shipped<R>, String>;
+
+/// Writes an RDD's checkpoint and returns the recipe that reads it back, with its folder.
+pub type WriteCheckpoint = fn(&SparkContext, &Arc<Node>) -> Result<(Recipe, PathBuf)>;
+
+/// One RDD.
+pub struct Node {
+    pub id: RddId,
+    pub name: &'static str,
+    pub partitions: usize,
+    /// Whether each record is a pair that lies in the partition which its key hashes to.
+    pub hash_partitioned: bool,
+    pub state: Mutex<State>,
+    /// Taken when the RDD is first cached.
+    pub cache_lease: OnceLock<Lease>,
+}
+
+/// What can change about an RDD.
+pub struct State {
+    pub recipe: Arc<Recipe>,
+    pub cached: bool,
+    pub checkpoint: Checkpoint,
+}
+
+pub enum Checkpoint {
+    None,
+    Wanted(WriteCheckpoint),
+    Writing,
+    Written(PathBuf),
+}
+
+/// How an RDD's partitions are computed. A checkpoint replaces it.
+pub struct Recipe {
+    pub compute: Code<AnyCompute>,
+    pub dependencies: Vec<Dependency>,
+    /// Holds data that the driver keeps for `compute`.
+    pub lease: Option<Lease>,
+}
+
+pub enum Dependency {
+    /// Partition `start + i` reads the parent's partition `i`.
+    Narrow { parent: Arc<Node>, start: usize },
+    /// Every partition reads from all of the parent's.
+    Shuffle(Arc<Shuffle>),
+}
+
+/// The map side of a shuffle.
+pub struct Shuffle {
+    pub id: ShuffleId,
+    pub parent: Arc<Node>,
+    pub write: Code<Work>,
+    pub _lease: Lease,
+}
+
+impl Node {
+    pub fn new(
+        id: RddId,
+        name: &'static str,
+        partitions: usize,
+        hash_partitioned: bool,
+        recipe: Recipe,
+    ) -> Self {
+        let state = State { recipe: Arc::new(recipe), cached: false, checkpoint: Checkpoint::None };
+        Self {
+            id,
+            name,
+            partitions,
+            hash_partitioned,
+            state: Mutex::new(state),
+            cache_lease: OnceLock::new(),
+        }
+    }
+
+    /// Claims the nearest RDDs, from this one up, that wait to be checkpointed. As in Spark, those
+    /// above a claimed one are left alone: its checkpoint cuts them off.
+    pub fn claim_checkpoints(self: &Arc<Self>) -> Vec<(Arc<Node>, WriteCheckpoint)> {
+        let (mut claimed, mut seen, mut stack) = (Vec::new(), HashSet::new(), vec![self.clone()]);
+        while let Some(node) = stack.pop() {
+            let mut state = node.state.lock();
+            if let Checkpoint::Wanted(write) = state.checkpoint {
+                state.checkpoint = Checkpoint::Writing;
+                claimed.push((node.clone(), write));
+            } else {
+                let parents = state.recipe.dependencies.iter().map(Dependency::parent);
+                stack.extend(parents.filter(|parent| seen.insert(parent.id)).cloned());
+            }
+        }
+        claimed
+    }
+}
+
+impl Dependency {
+    fn parent(&self) -> &Arc<Node> {
+        match self {
+            Self::Narrow { parent, .. } => parent,
+            Self::Shuffle(shuffle) => &shuffle.parent,
+        }
+    }
+
+    fn into_parent(self) -> Option<Arc<Node>> {
+        match self {
+            Self::Narrow { parent, .. } => Some(parent),
+            Self::Shuffle(shuffle) => Some(Arc::into_inner(shuffle)?.parent),
+        }
+    }
+}
+
+impl Drop for Recipe {
+    fn drop(&mut self) {
+        let mut orphans = mem::take(&mut self.dependencies);
+        while let Some(dependency) = orphans.pop() {
+            let node = dependency.into_parent().and_then(Arc::into_inner);
+            if let Some(mut recipe) = node.and_then(|node| Arc::into_inner(node.state.into_inner().recipe)) {
+                orphans.append(&mut recipe.dependencies);
+            }
+        }
+    }
+}

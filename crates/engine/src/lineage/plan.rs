@@ -1,0 +1,74 @@
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AnyCompute, Code, Dependency, Node, Recipe, Shuffle, Work};
+use crate::closure::Shipped;
+use crate::ids::{BlockId, RddId};
+
+/// All that an executor needs to run a stage's tasks. RDDs name their parents by id, so it is flat.
+#[derive(Serialize, Deserialize)]
+pub struct StagePlan {
+    pub work: Shipped<Work>,
+    pub rdds: Vec<PlannedRdd>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PlannedRdd {
+    pub id: RddId,
+    pub compute: Shipped<AnyCompute>,
+    pub cached: bool,
+}
+
+/// The part of a lineage that one stage runs: an RDD and its ancestors, back to the shuffles.
+pub struct Cut {
+    pub plan: Arc<StagePlan>,
+    /// The shuffles that the stage reads.
+    pub inputs: Vec<Arc<Shuffle>>,
+    /// Each cached RDD, later ones first, with the stage's partitions that read it.
+    cached: Vec<(RddId, Range<usize>)>,
+    /// A checkpoint may replace a recipe while the stage runs. The stage still needs what it leased.
+    _in_use: Vec<(Arc<Node>, Arc<Recipe>)>,
+}
+
+impl Cut {
+    pub fn new(last: &Arc<Node>, work: &Code<Work>) -> Result<Self, String> {
+        let (mut rdds, mut inputs) = (BTreeMap::new(), BTreeMap::new());
+        let (mut cached, mut in_use) = (Vec::new(), Vec::new());
+        let (mut seen, mut stack) = (HashSet::new(), vec![(last.clone(), 0)]);
+        while let Some((node, first)) = stack.pop() {
+            let (recipe, is_cached) = {
+                let state = node.state.lock();
+                (state.recipe.clone(), state.cached)
+            };
+            for dependency in &recipe.dependencies {
+                match dependency {
+                    Dependency::Shuffle(shuffle) => drop(inputs.insert(shuffle.id, shuffle.clone())),
+                    Dependency::Narrow { parent, start } => {
+                        if seen.insert((parent.id, first + start)) {
+                            stack.push((parent.clone(), first + start));
+                        }
+                    }
+                }
+            }
+            if is_cached {
+                cached.push((node.id, first..first + node.partitions));
+            }
+            rdds.insert(
+                node.id,
+                PlannedRdd { id: node.id, compute: recipe.compute.clone()?, cached: is_cached },
+            );
+            in_use.push((node, recipe));
+        }
+        let plan = Arc::new(StagePlan { work: work.clone()?, rdds: rdds.into_values().collect() });
+        Ok(Self { plan, inputs: inputs.into_values().collect(), cached, _in_use: in_use })
+    }
+
+    /// The cache blocks that would save work for one of the stage's partitions, best first.
+    pub fn useful_blocks(&self, partition: usize) -> impl Iterator<Item = BlockId> {
+        let readers = self.cached.iter().filter(move |(_, range)| range.contains(&partition));
+        readers.map(move |(rdd, range)| BlockId { rdd: *rdd, partition: partition - range.start })
+    }
+}

@@ -1,0 +1,101 @@
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use firesteel_contract::conf::{Key, keys};
+use firesteel_contract::{Conf, Credentials, launch};
+use prometheus::Registry;
+use tokio::net::TcpListener;
+
+use crate::error::During;
+use crate::files::scratch::Scratch;
+use crate::rpc::Network;
+use crate::{Error, Result};
+
+/// What a driver or an executor was told by its launcher, and what it has one of.
+pub struct Process {
+    pub conf: Conf,
+    pub scratch: Arc<Scratch>,
+    pub metrics: Registry,
+    launch_folder: Option<PathBuf>,
+    pod_ip: Option<IpAddr>,
+}
+
+impl Process {
+    /// A process that no launcher started.
+    pub fn standalone(conf: Conf) -> Result<Self> {
+        conf.check()?;
+        let scratch = Arc::new(Scratch::create()?);
+        Ok(Self { conf, scratch, metrics: Registry::new(), launch_folder: None, pod_ip: None })
+    }
+
+    pub fn from_environment() -> Result<Self> {
+        let launch_folder = env::var_os(launch::FOLDER_VARIABLE).map(PathBuf::from);
+        let conf = match &launch_folder {
+            None => Conf::default(),
+            Some(folder) => {
+                let path = folder.join(launch::CONF_FILE);
+                fs::read(&path).and_then(|json| Ok(serde_json::from_slice(&json)?)).on_path("read", &path)?
+            }
+        };
+        let pod_ip = variable(launch::POD_IP_VARIABLE)?;
+        Ok(Self { launch_folder, pod_ip, ..Self::standalone(conf)? })
+    }
+
+    pub fn in_pod(&self) -> bool {
+        self.pod_ip.is_some()
+    }
+
+    pub fn launch_folder(&self) -> Result<PathBuf> {
+        let missing =
+            || Error::application("separate executors need a launcher; use `firesteel run` or `submit`");
+        self.launch_folder.clone().ok_or_else(missing)
+    }
+
+    pub fn network(&self) -> Result<Network> {
+        let folder = self.launch_folder()?;
+        Network::new(&Credentials::read(&folder).on_path("read the credentials in", &folder)?, &self.conf)
+    }
+
+    /// Listens on the port that `key` gives, and tells the address at which peers reach it.
+    pub async fn listen(&self, key: Key<Option<u16>>) -> Result<(TcpListener, SocketAddr)> {
+        let port = self.conf.get(key)?.unwrap_or(0);
+        self.bind(port).await.during(|| format!("listen on port {port}"))
+    }
+
+    /// Serves `/metrics` in the background.
+    pub async fn serve_metrics(&self) -> Result<()> {
+        let port = self.conf.get(keys::UI_PORT)?;
+        let bound = match self.bind(port).await {
+            // On one machine, several processes have the same settings.
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse && !self.in_pod() => self.bind(0).await,
+            bound => bound,
+        };
+        let (listener, address) = bound.during(|| format!("serve metrics on port {port}"))?;
+        tracing::info!("metrics are at http://{address}/metrics");
+        let metrics = self.metrics.clone();
+        tokio::spawn(
+            axum::serve(listener, firesteel_telemetry::routes(move || metrics.gather())).into_future(),
+        );
+        Ok(())
+    }
+
+    async fn bind(&self, port: u16) -> io::Result<(TcpListener, SocketAddr)> {
+        let local: IpAddr = match self.pod_ip {
+            None => Ipv4Addr::LOCALHOST.into(),
+            Some(IpAddr::V4(_)) => Ipv4Addr::UNSPECIFIED.into(),
+            Some(IpAddr::V6(_)) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        let listener = TcpListener::bind((local, port)).await?;
+        let address = SocketAddr::new(self.pod_ip.unwrap_or(local), listener.local_addr()?.port());
+        Ok((listener, address))
+    }
+}
+
+/// The value of an environment variable that a launcher sets.
+pub fn variable<T: std::str::FromStr>(name: &str) -> Result<Option<T>> {
+    let parse =
+        |text: String| text.parse().map_err(|_| Error::application(format!("{name} cannot be {text:?}")));
+    env::var(name).ok().map(parse).transpose()
+}

@@ -1,0 +1,124 @@
+//! The [`Rdd`] type and its operators, one family to a file. All are built on two constructors:
+//! [`Rdd::define`] here, for a narrow step, and `shuffle`, for a wide one.
+
+mod actions;
+mod by_key;
+mod cache;
+mod checkpoint;
+mod job;
+mod join;
+mod narrow;
+mod parallelize;
+mod repartition;
+mod sort;
+mod table;
+mod text;
+mod union;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::closure::Shipped;
+use crate::executor::Compute;
+use crate::ids::RddId;
+use crate::lineage::{AnyCompute, Dependency, Node, Recipe};
+use crate::{Chunks, Data, Portable, Result, SparkContext, TaskContext};
+
+/// A resilient distributed dataset: records of type `T` in partitions, and the way to compute them.
+///
+/// Operators such as [`map`](Self::map) only describe a new dataset. An action such as
+/// [`collect`](Self::collect) computes one. Clones are cheap and are the same dataset.
+#[must_use = "an RDD computes nothing until an action runs on it"]
+pub struct Rdd<T> {
+    spark: SparkContext,
+    node: Arc<Node>,
+    record: PhantomData<fn() -> T>,
+}
+
+/// What the driver knows about a new RDD.
+struct Shape {
+    name: &'static str,
+    partitions: usize,
+    hash_partitioned: bool,
+}
+
+/// An RDD as the executors name it.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+struct Handle<T>(RddId, PhantomData<fn() -> T>);
+
+impl<T: Data> Handle<T> {
+    fn read(&self, task: &TaskContext, partition: usize) -> Result<Chunks<T>> {
+        task.read(self.0, partition)
+    }
+}
+
+/// A recipe whose `compute` method is the given closure, with `state` sent along.
+fn recipe<T: Data, S: Data>(
+    dependencies: Vec<Dependency>,
+    state: S,
+    compute: impl Fn(&S, &TaskContext, usize) -> Result<Chunks<T>> + Portable,
+) -> Recipe {
+    let compute = Shipped::new(&state, move |state| {
+        let compute: Compute<T> = Box::new(move |task, partition| compute(&state, task, partition));
+        Box::new(compute) as AnyCompute
+    });
+    Recipe { compute: compute.map_err(|error| error.to_string()), dependencies, lease: None }
+}
+
+impl<T: Data> Rdd<T> {
+    fn define(spark: &SparkContext, shape: Shape, recipe: Recipe) -> Self {
+        Self::define_as(spark.next_rdd(), spark, shape, recipe)
+    }
+
+    fn define_as(id: RddId, spark: &SparkContext, shape: Shape, recipe: Recipe) -> Self {
+        let node = Node::new(id, shape.name, shape.partitions, shape.hash_partitioned, recipe);
+        Self { spark: spark.clone(), node: Arc::new(node), record: PhantomData }
+    }
+
+    /// Defines an RDD with two parents. Ids mean nothing outside their context, so both must share one.
+    fn combined_with<U, R: Data>(&self, other: &Rdd<U>, shape: Shape, mut recipe: Recipe) -> Rdd<R> {
+        if !std::ptr::eq(self.spark.process(), other.spark.process()) {
+            recipe.compute = Err(format!("{} was given RDDs of two different contexts", shape.name));
+        }
+        Rdd::define(&self.spark, shape, recipe)
+    }
+
+    fn handle(&self) -> Handle<T> {
+        Handle(self.node.id, PhantomData)
+    }
+
+    fn one_to_one(&self) -> Dependency {
+        Dependency::Narrow { parent: self.node.clone(), start: 0 }
+    }
+
+    /// The context that the dataset belongs to.
+    pub fn context(&self) -> &SparkContext {
+        &self.spark
+    }
+
+    /// The dataset's number within its context.
+    pub fn id(&self) -> u64 {
+        self.node.id.0
+    }
+
+    /// How many partitions the dataset has. Each is one task in a job.
+    pub fn num_partitions(&self) -> usize {
+        self.node.partitions
+    }
+}
+
+impl<T> Clone for Rdd<T> {
+    fn clone(&self) -> Self {
+        Self { spark: self.spark.clone(), node: self.node.clone(), record: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for Rdd<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rdd[{}] at {} ({} partitions)", self.node.id, self.node.name, self.node.partitions)
+    }
+}

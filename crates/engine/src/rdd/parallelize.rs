@@ -1,0 +1,50 @@
+use bytes::Bytes;
+
+use super::{Rdd, Shape, recipe};
+use crate::ids::BlockId;
+use crate::record::{chunked, decode, encode};
+use crate::rpc::MAX_MESSAGE_BYTES;
+use crate::{Data, Error, Result, SparkContext};
+
+impl SparkContext {
+    /// Spreads a collection, in order, over `partitions` partitions of nearly equal size.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(1)?;
+    /// let numbers = spark.parallelize(0..100, spark.default_parallelism())?;
+    /// assert_eq!(numbers.count()?, 100);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn parallelize<T: Data>(
+        &self,
+        records: impl IntoIterator<Item = T>,
+        partitions: usize,
+    ) -> Result<Rdd<T>> {
+        let records: Vec<_> = records.into_iter().collect();
+        if partitions == 0 && !records.is_empty() {
+            return Err(Error::application("parallelize needs at least one partition"));
+        }
+        let edge = |partition| records.len() * partition / partitions;
+        let slice = |partition| match encode(&records[edge(partition)..edge(partition + 1)])? {
+            bytes if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
+                Err(Error::application("a partition of parallelize exceeds 1 GiB; use more partitions"))
+            }
+            bytes => Ok(Bytes::from(bytes)),
+        };
+        let slices = (0..partitions).map(slice).collect::<Result<_>>()?;
+
+        // The slices stay on the driver and each task fetches its own, so that the plan stays small.
+        let id = self.next_rdd();
+        let mut recipe = recipe(Vec::new(), id, |rdd, task, partition| {
+            let slice = task.executor().transport.slice(BlockId { rdd: *rdd, partition })?;
+            Ok(chunked(decode::<Vec<T>>(&slice)?))
+        });
+        recipe.lease = Some(self.driver().keep_slices(id, slices));
+        Ok(Rdd::define_as(
+            id,
+            self,
+            Shape { name: "parallelize", partitions, hash_partitioned: false },
+            recipe,
+        ))
+    }
+}

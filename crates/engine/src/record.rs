@@ -1,0 +1,87 @@
+//! What a record is, and the two ways to pass records on: by the chunk and one at a time.
+
+use std::any::type_name;
+use std::hash::Hash;
+use std::{iter, panic, vec};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// A type that can be a record, a captured value or a result.
+pub trait Data: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T {}
+
+/// A type that records can be grouped by.
+pub trait Key: Data + Hash + Eq {}
+
+impl<T: Data + Hash + Eq> Key for T {}
+
+/// A partition's records, a few at a time. An operator costs one dynamic call for each chunk, and
+/// its loop over the chunk is compiled for the record type.
+pub type Chunks<T> = Box<dyn Iterator<Item = Result<Vec<T>>>>;
+
+/// Large enough to hide the call, small enough that a chunk stays in the processor's cache.
+pub(crate) const CHUNK_LEN: usize = 1024;
+
+/// Gathers `records` into chunks as they are asked for.
+pub(crate) fn chunked<T>(records: impl IntoIterator<Item = T, IntoIter: 'static>) -> Chunks<T> {
+    let mut records = records.into_iter().fuse();
+    Box::new(iter::from_fn(move || {
+        let first = records.next()?;
+        let mut chunk = Vec::with_capacity(CHUNK_LEN);
+        chunk.push(first);
+        chunk.extend(records.by_ref().take(CHUNK_LEN - 1));
+        Some(Ok(chunk))
+    }))
+}
+
+/// A partition's records, one at a time.
+///
+/// If the input fails, `next` unwinds to the task runner, which reports the error. A closure
+/// therefore never mistakes part of a partition for the whole.
+pub struct Records<T> {
+    chunk: vec::IntoIter<T>,
+    rest: Chunks<T>,
+}
+
+impl<T> Records<T> {
+    pub(crate) fn new(chunks: Chunks<T>) -> Self {
+        Self { chunk: Vec::new().into_iter(), rest: chunks }
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) -> Option<()> {
+        self.chunk =
+            self.rest.next()?.unwrap_or_else(|error| panic::resume_unwind(Box::new(error))).into_iter();
+        Some(())
+    }
+}
+
+impl<T> Iterator for Records<T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        loop {
+            match self.chunk.next() {
+                Some(record) => return Some(record),
+                None => self.refill()?,
+            }
+        }
+    }
+}
+
+pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
+    postcard::to_stdvec(value).map_err(codec_error::<T>)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(codec_error::<T>)
+}
+
+pub(crate) fn codec_error<T: ?Sized>(cause: postcard::Error) -> Error {
+    Error::Codec { name: type_name::<T>(), cause }
+}

@@ -1,0 +1,114 @@
+//! What the driver and the executors say to each other.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{BlockId, Epoch, ExecutorId, ShuffleId, StageId, TaskId};
+use crate::lineage::{Resource, StagePlan};
+
+/// From the driver to an executor, in order.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Command {
+    /// Comes before the first task of a stage.
+    Prepare(StageId, Arc<StagePlan>),
+    Launch(TaskSpec),
+    Kill(TaskId),
+    Forget(StageId),
+    Release(Resource),
+    /// The application has ended.
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TaskSpec {
+    pub id: TaskId,
+    pub stage: StageId,
+    pub partition: usize,
+    /// How often the partition has failed before.
+    pub attempt: u32,
+    pub epoch: Epoch,
+}
+
+/// From an executor to the driver.
+#[derive(Serialize, Deserialize)]
+pub enum Update {
+    /// The first message.
+    Hello {
+        executor: ExecutorInfo,
+        fingerprint: u128,
+    },
+    TaskEnded(TaskEnd),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ExecutorInfo {
+    pub id: ExecutorId,
+    pub cores: usize,
+    /// Where peers fetch its shuffle output. The executor inside a driver has no peers.
+    pub address: Option<SocketAddr>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TaskEnd {
+    pub task: TaskId,
+    pub outcome: Result<Bytes, TaskFailure>,
+    pub metrics: TaskMetrics,
+    /// The blocks that the task added to its executor's cache.
+    pub cached: Vec<BlockId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum TaskFailure {
+    Error(String),
+    Fetch { executor: Option<ExecutorId>, cause: String },
+    Killed,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct TaskMetrics {
+    pub duration: Duration,
+    pub input_bytes: u64,
+    pub output_bytes: u64,
+    pub shuffle_read_bytes: u64,
+    pub shuffle_write_bytes: u64,
+}
+
+/// Asks the driver where a shuffle's map outputs are.
+pub type Locate = ShuffleId;
+
+/// Nothing, while some of the outputs are missing.
+pub type Located = Option<Holdings>;
+
+pub type Holdings = Arc<Vec<Holding>>;
+
+/// The map outputs of one shuffle that one executor holds, in rising order.
+#[derive(Serialize, Deserialize)]
+pub struct Holding {
+    pub executor: ExecutorInfo,
+    pub maps: Vec<usize>,
+}
+
+/// Asks the driver for one partition of a parallelized collection.
+pub type SliceId = BlockId;
+
+pub type Slice = Bytes;
+
+/// Asks an executor for what some of its map tasks wrote for one reduce partition.
+#[derive(Serialize, Deserialize)]
+pub struct Fetch {
+    pub shuffle: ShuffleId,
+    pub maps: Vec<usize>,
+    pub reduce: usize,
+}
+
+/// Some of the records that one map task wrote for one reduce partition, serialised one after another.
+#[derive(Serialize, Deserialize)]
+pub struct Segment {
+    pub map: usize,
+    pub records: usize,
+    pub bytes: Bytes,
+}

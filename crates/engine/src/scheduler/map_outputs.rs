@@ -1,0 +1,78 @@
+use std::collections::{BTreeMap, HashMap};
+
+use crate::ids::{Epoch, ExecutorId, ShuffleId};
+
+/// The map output tracker: which executor holds each map task's output.
+#[derive(Default)]
+pub struct MapOutputs {
+    shuffles: HashMap<ShuffleId, Outputs>,
+    epoch: Epoch,
+    /// The epoch that began when each executor's outputs were last given up.
+    discarded_at: HashMap<ExecutorId, Epoch>,
+}
+
+struct Outputs {
+    holders: Vec<Option<ExecutorId>>,
+    missing: usize,
+}
+
+impl MapOutputs {
+    pub fn epoch(&self) -> Epoch {
+        self.epoch
+    }
+
+    pub fn is_complete(&self, shuffle: ShuffleId) -> bool {
+        self.shuffles.get(&shuffle).is_some_and(|outputs| outputs.missing == 0)
+    }
+
+    /// The map partitions that have no output. The first call registers the shuffle.
+    pub fn missing(&mut self, shuffle: ShuffleId, maps: usize) -> Vec<usize> {
+        let outputs = self
+            .shuffles
+            .entry(shuffle)
+            .or_insert_with(|| Outputs { holders: vec![None; maps], missing: maps });
+        (0..maps).filter(|map| outputs.holders[*map].is_none()).collect()
+    }
+
+    pub fn add(&mut self, shuffle: ShuffleId, map: usize, executor: ExecutorId) {
+        if let Some(outputs) = self.shuffles.get_mut(&shuffle)
+            && outputs.holders[map].replace(executor).is_none()
+        {
+            outputs.missing -= 1;
+        }
+    }
+
+    /// Each executor's map partitions, once the shuffle is complete.
+    pub fn by_executor(&self, shuffle: ShuffleId) -> Option<BTreeMap<ExecutorId, Vec<usize>>> {
+        let mut maps = BTreeMap::<_, Vec<_>>::new();
+        for (map, holder) in self.shuffles.get(&shuffle)?.holders.iter().enumerate() {
+            maps.entry((*holder)?).or_default().push(map);
+        }
+        Some(maps)
+    }
+
+    /// Whether a task of `epoch` may have looked for outputs on `executor` that are already given up.
+    pub fn is_old_news(&self, executor: ExecutorId, epoch: Epoch) -> bool {
+        self.discarded_at.get(&executor).is_some_and(|discarded| epoch < *discarded)
+    }
+
+    /// Gives up all that `executor` holds, and returns what that was.
+    pub fn discard(&mut self, executor: ExecutorId) -> Vec<(ShuffleId, usize)> {
+        self.epoch.0 += 1;
+        self.discarded_at.insert(executor, self.epoch);
+        let mut lost = Vec::new();
+        for (shuffle, outputs) in &mut self.shuffles {
+            for (map, holder) in outputs.holders.iter_mut().enumerate() {
+                if holder.take_if(|holder| *holder == executor).is_some() {
+                    outputs.missing += 1;
+                    lost.push((*shuffle, map));
+                }
+            }
+        }
+        lost
+    }
+
+    pub fn remove(&mut self, shuffle: ShuffleId) {
+        self.shuffles.remove(&shuffle);
+    }
+}

@@ -1,0 +1,120 @@
+//! What follows from a task's end or an executor's loss.
+
+use bytes::Bytes;
+use firesteel_contract::ByteSize;
+use firesteel_contract::conf::keys;
+
+use super::stage::Output;
+use super::{Action, Event, Scheduler};
+use crate::ids::ExecutorId;
+use crate::rpc::messages::{TaskEnd, TaskFailure, TaskMetrics, TaskSpec};
+
+impl Scheduler {
+    pub(super) fn task_ended(&mut self, end: TaskEnd) {
+        // A task that is not running belongs to an executor that has been given up.
+        let Some((task, executor)) = self.running.remove(&end.task) else { return };
+        if let Some(holder) = self.executors.get_mut(&executor) {
+            holder.busy_cores -= 1;
+            self.available.insert(executor);
+        }
+        let failure = end.outcome.as_ref().err().cloned();
+        self.emit(Event::TaskEnded { task, executor, failure, metrics: end.metrics });
+        let Some(stage) = self.stages.get_mut(&task.stage) else { return };
+        for block in end.cached {
+            self.cache_holders.entry(block.rdd).or_default().insert(block.partition, executor);
+        }
+        if end.outcome.is_err() {
+            stage.unplaced.push(task.partition);
+        }
+        match end.outcome {
+            Ok(result) => self.task_succeeded(task, executor, result),
+            Err(TaskFailure::Error(cause)) => self.task_failed(task, executor, &cause),
+            Err(TaskFailure::Fetch { executor: Some(source), cause }) => {
+                self.fetch_failed(task, source, &cause)
+            }
+            Err(TaskFailure::Fetch { executor: None, .. } | TaskFailure::Killed) => {}
+        }
+    }
+
+    fn task_succeeded(&mut self, task: TaskSpec, executor: ExecutorId, result: Bytes) {
+        let Some(stage) = self.stages.get_mut(&task.stage) else { return };
+        match &mut stage.output {
+            Output::Shuffle(shuffle) => self.map_outputs.add(shuffle.id, task.partition, executor),
+            Output::Job { id, result_bytes } => {
+                *result_bytes += result.len() as u64;
+                if *result_bytes > self.limits.result_bytes {
+                    let (key, limit) = (keys::MAX_RESULT_SIZE.name, ByteSize(self.limits.result_bytes));
+                    let error = format!("the results of {} exceed {key} ({limit})", stage.name);
+                    return self.fail_stage(task.stage, &error);
+                }
+                self.actions.push(Action::Deliver { job: *id, partition: task.partition, result });
+            }
+        }
+        stage.fetch_failures.clear();
+        stage.unfinished -= 1;
+        if stage.unfinished == 0 {
+            self.complete_stage(task.stage);
+        }
+    }
+
+    fn task_failed(&mut self, task: TaskSpec, executor: ExecutorId, cause: &str) {
+        let Some(stage) = self.stages.get_mut(&task.stage) else { return };
+        let failures = task.attempt + 1;
+        stage.task_failures.insert(task.partition, failures);
+        if failures >= self.limits.task_failures {
+            let times = if failures == 1 { String::new() } else { format!(" {failures} times, last") };
+            let error = format!(
+                "task {} of stage {} ({}) failed{times} on executor {executor}: {cause}",
+                task.partition, task.stage, stage.name
+            );
+            self.fail_stage(task.stage, &error);
+        }
+    }
+
+    fn fetch_failed(&mut self, task: TaskSpec, source: ExecutorId, cause: &str) {
+        if self.map_outputs.is_old_news(source, task.epoch) {
+            return;
+        }
+        self.discard_outputs(source);
+        let Some(stage) = self.stages.get_mut(&task.stage) else { return };
+        stage.fetch_failures.insert(task.epoch);
+        let attempts = stage.fetch_failures.len();
+        if attempts >= self.limits.stage_attempts as usize {
+            let error = format!(
+                "stage {} ({}) could not fetch its input in {attempts} attempts, last from executor {source}: {cause}",
+                task.stage, stage.name
+            );
+            self.fail_stage(task.stage, &error);
+        }
+    }
+
+    /// The loss is not the fault of the executor's tasks, so it does not count against them.
+    pub(super) fn executor_lost(&mut self, executor: ExecutorId, reason: String) {
+        if self.executors.remove(&executor).is_none() {
+            return;
+        }
+        self.available.remove(&executor);
+        self.emit(Event::ExecutorLost { executor, reason });
+        self.cache_holders.values_mut().for_each(|holders| holders.retain(|_, holder| *holder != executor));
+        self.discard_outputs(executor);
+        for stage in self.stages.values_mut() {
+            stage.unplaced.extend(stage.queue.withdraw(executor));
+        }
+        let orphans = self.running.values().filter(|(_, on)| *on == executor).map(|(task, _)| task.id);
+        for task in orphans.collect::<Vec<_>>() {
+            let outcome = Err(TaskFailure::Killed);
+            self.task_ended(TaskEnd { task, outcome, metrics: TaskMetrics::default(), cached: Vec::new() });
+        }
+    }
+
+    /// A shuffle that is being written takes its lost maps back. A finished one is repaired only
+    /// when a stage next needs it.
+    fn discard_outputs(&mut self, executor: ExecutorId) {
+        for (shuffle, map) in self.map_outputs.discard(executor) {
+            if let Some(stage) = self.writers.get(&shuffle).and_then(|writer| self.stages.get_mut(writer)) {
+                stage.unplaced.push(map);
+                stage.unfinished += 1;
+            }
+        }
+    }
+}

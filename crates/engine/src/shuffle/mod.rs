@@ -1,0 +1,8 @@
+//! Moves records between stages. A map task sorts them into one stream of segments for each reduce
+//! partition (`write`); a reduce task fetches its segments from every map task (`read`).
+
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;

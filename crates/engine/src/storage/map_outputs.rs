@@ -1,0 +1,141 @@
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parking_lot::RwLock;
+use tempfile::{NamedTempFile, TempPath};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Budget, Reservation};
+use crate::error::During;
+use crate::files::scratch::Scratch;
+use crate::ids::ShuffleId;
+use crate::rpc::messages::{Fetch, Segment};
+use crate::{Error, Result};
+
+/// The shuffle output of this executor's map tasks: in memory while the budget lasts, then on disk.
+pub struct MapOutputStore {
+    budget: Arc<Budget>,
+    scratch: Arc<Scratch>,
+    shuffles: RwLock<HashMap<ShuffleId, HashMap<usize, Arc<MapOutput>>>>,
+}
+
+struct MapOutput {
+    /// Ordered by reduce partition. An empty partition has none.
+    segments: Vec<StoredSegment>,
+    file: Option<TempPath>,
+    _memory: Reservation,
+}
+
+struct StoredSegment {
+    reduce: usize,
+    records: usize,
+    place: Place,
+}
+
+enum Place {
+    Memory(Bytes),
+    Disk { offset: u64, len: usize, checksum: u64 },
+}
+
+/// Collects one map task's output. Dropping it discards what was written.
+pub struct MapOutputWriter<'a> {
+    store: &'a MapOutputStore,
+    segments: Vec<StoredSegment>,
+    memory: Reservation,
+    file: Option<NamedTempFile>,
+    file_len: u64,
+}
+
+impl MapOutputStore {
+    pub fn new(budget: Arc<Budget>, scratch: Arc<Scratch>) -> Self {
+        Self { budget, scratch, shuffles: RwLock::default() }
+    }
+
+    pub fn writer(&self) -> MapOutputWriter<'_> {
+        MapOutputWriter {
+            store: self,
+            segments: Vec::new(),
+            memory: self.budget.reserve(),
+            file: None,
+            file_len: 0,
+        }
+    }
+
+    /// The requested segments, in the order of the request's maps. Disk is read as they are asked for.
+    pub fn read(&self, fetch: &Fetch) -> Result<impl Iterator<Item = Result<Segment>> + Send + use<>> {
+        let (shuffles, reduce) = (self.shuffles.read(), fetch.reduce);
+        let find = |map: &usize| match shuffles.get(&fetch.shuffle).and_then(|outputs| outputs.get(map)) {
+            Some(output) => Ok((*map, output.clone())),
+            None => Err(Error::Peer(format!("output {map} of shuffle {} is gone", fetch.shuffle))),
+        };
+        let outputs = fetch.maps.iter().map(find).collect::<Result<Vec<_>>>()?;
+        Ok(outputs.into_iter().flat_map(move |(map, output)| {
+            let start = output.segments.partition_point(|segment| segment.reduce < reduce);
+            let end = output.segments.partition_point(|segment| segment.reduce <= reduce);
+            (start..end).map(move |index| {
+                let segment = &output.segments[index];
+                Ok(Segment { map, records: segment.records, bytes: output.load(&segment.place)? })
+            })
+        }))
+    }
+
+    pub fn remove(&self, shuffle: ShuffleId) {
+        self.shuffles.write().remove(&shuffle);
+    }
+}
+
+impl MapOutput {
+    fn load(&self, place: &Place) -> Result<Bytes> {
+        match (place, &self.file) {
+            (Place::Memory(bytes), _) => Ok(bytes.clone()),
+            (Place::Disk { offset, len, checksum }, Some(path)) => {
+                let mut bytes = vec![0; *len];
+                File::open(path)
+                    .and_then(|file| file.read_exact_at(&mut bytes, *offset))
+                    .on_path("read", path)?;
+                if xxh3_64(&bytes) != *checksum {
+                    return Err(Error::path(&**path, "the shuffle file is corrupt"));
+                }
+                Ok(bytes.into())
+            }
+            (Place::Disk { .. }, None) => unreachable!("a segment goes to disk only once there is a file"),
+        }
+    }
+}
+
+impl MapOutputWriter<'_> {
+    pub fn append(&mut self, reduce: usize, records: usize, bytes: &[u8]) -> Result<()> {
+        let place = if self.memory.try_grow(bytes.len()) {
+            Place::Memory(Bytes::copy_from_slice(bytes))
+        } else {
+            self.spill(bytes)?
+        };
+        self.segments.push(StoredSegment { reduce, records, place });
+        Ok(())
+    }
+
+    fn spill(&mut self, bytes: &[u8]) -> Result<Place> {
+        let folder = self.store.scratch.path();
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => {
+                none.insert(NamedTempFile::with_prefix_in("shuffle-", folder).on_path("write to", folder)?)
+            }
+        };
+        file.write_all(bytes).on_path("write shuffle output to", folder)?;
+        let offset = self.file_len;
+        self.file_len += bytes.len() as u64;
+        Ok(Place::Disk { offset, len: bytes.len(), checksum: xxh3_64(bytes) })
+    }
+
+    pub fn commit(mut self, shuffle: ShuffleId, map: usize) {
+        self.segments.sort_by_key(|segment| segment.reduce);
+        let file = self.file.map(NamedTempFile::into_temp_path);
+        let output = Arc::new(MapOutput { segments: self.segments, file, _memory: self.memory });
+        self.store.shuffles.write().entry(shuffle).or_default().insert(map, output);
+    }
+}

@@ -1,0 +1,74 @@
+//! The RDDs that apply an R closure. SparkR builds every operator from these and a shuffle.
+
+use bytes::Bytes;
+use firesteel_engine::Rdd;
+
+use super::context;
+use super::rdd::{Dataset, itself};
+use crate::backend::{Call, Class, Reply};
+use crate::worker::{self, Format, Function, Output};
+use crate::{Error, Result};
+
+pub static RRDD: Class = Class {
+    name: "org.apache.spark.api.r.RRDD",
+    methods: &[
+        // The parent, the closure, the input format, the output format and the packages.
+        ("<init>", |call| map(call, format(call, 3)?, 4)),
+        ("createSparkContext", context::create),
+        ("createRDDFromArray", context::from_array),
+        ("createRDDFromFile", context::from_file),
+    ],
+};
+
+pub static STRING_RRDD: Class = Class {
+    name: "org.apache.spark.api.r.StringRRDD",
+    // The parent, the closure, the input format and the packages.
+    methods: &[("<init>", |call| map(call, Format::Text, 3))],
+};
+
+/// Holds the lists of pairs that a shuffle is to move, each with its bucket.
+pub static PAIRWISE_RRDD: Class = Class {
+    name: "org.apache.spark.api.r.PairwiseRRDD",
+    methods: &[
+        // The parent, the number of buckets, the hash closure, the input format and the packages.
+        ("<init>", |call| {
+            Ok(PAIRWISE_RRDD.object(apply(call, 2, Output::Buckets(partitions(call, 1)?), 4)?))
+        }),
+        ("asJavaPairRDD", itself),
+        ("partitionBy", |call| {
+            let buckets = call.this::<Rdd<(usize, Bytes)>>()?;
+            let records = buckets.repartition_by(*call.object(0)?, |(bucket, _)| *bucket).values();
+            Ok(Dataset { records, format: Format::Lists }.into_object())
+        }),
+    ],
+};
+
+pub static HASH_PARTITIONER: Class = Class {
+    name: "org.apache.spark.HashPartitioner",
+    methods: &[("<init>", |call| Ok(HASH_PARTITIONER.object(partitions(call, 0)?)))],
+};
+
+fn map(call: &Call, format: Format, packages: usize) -> Result<Reply> {
+    Ok(Dataset { records: apply(call, 1, Output::Records(format), packages)?.values(), format }.into_object())
+}
+
+/// `closure` and `packages` are the positions of those arguments. The input format follows the closure.
+fn apply(call: &Call, closure: usize, output: Output, packages: usize) -> Result<Rdd<(usize, Bytes)>> {
+    let input = format(call, closure + 1)?;
+    let function =
+        Function { closure: call.argument(closure)?, packages: call.argument(packages)?, input, output };
+    Ok(worker::apply(&call.object::<Dataset>(0)?.records, function))
+}
+
+fn format(call: &Call, index: usize) -> Result<Format> {
+    match call.argument::<String>(index)?.as_str() {
+        "byte" => Ok(Format::Lists),
+        "string" => Ok(Format::Text),
+        _ => Err(Error::Unsupported("the DataFrame API".into())),
+    }
+}
+
+fn partitions(call: &Call, index: usize) -> Result<usize> {
+    let partitions = Some(call.argument(index)?).filter(|partitions| *partitions > 0);
+    partitions.ok_or_else(|| Error::BadCall("a shuffle needs at least one partition".into()))
+}
