@@ -25,8 +25,9 @@ impl ByteSize {
     pub fn parse_in(text: &str, bare_unit: Self) -> Result<Self, String> {
         let invalid = || format!("{text:?} is not a size; write 4g or 4Gi");
         let lower = text.trim().to_ascii_lowercase();
-        let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
-        let scale = match unit.as_bytes() {
+        let (number, unit) =
+            lower.split_at(lower.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(lower.len()));
+        let scale = match unit.trim_start().as_bytes() {
             [] => bare_unit.0,
             [b'b'] => 1,
             [prefix] | [prefix, b'b' | b'i'] | [prefix, b'i', b'b'] => {
@@ -34,8 +35,8 @@ impl ByteSize {
             }
             _ => return Err(invalid()),
         };
-        let bytes = number.trim_end().parse::<f64>().map_err(|_| invalid())? * scale as f64;
-        if (0.0..i64::MAX as f64).contains(&bytes) { Ok(Self(bytes as u64)) } else { Err(invalid()) }
+        let bytes = number.parse::<f64>().map_err(|_| invalid())? * scale as f64;
+        if bytes < i64::MAX as f64 { Ok(Self(bytes as u64)) } else { Err(invalid()) }
     }
 }
 

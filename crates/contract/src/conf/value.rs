@@ -42,6 +42,7 @@ values! {
     };
     bool, "boolean", |text| text.to_ascii_lowercase().parse().map_err(|_| is_not(text, "true or false"));
     u16, "port", |text| text.parse().map_err(|_| is_not(text, "a port from 0 to 65535"));
+    u32, "count", |text| text.parse().map_err(|_| is_not(text, "a whole number"));
     NonZeroU32, "count", |text| text.parse().map_err(|_| is_not(text, "a whole number above 0"));
     NonZeroUsize, "count", |text| text.parse().map_err(|_| is_not(text, "a whole number above 0"));
     f64, "number", |text| number(text, f64::MAX).ok_or_else(|| is_not(text, "a number of 0 or more"));

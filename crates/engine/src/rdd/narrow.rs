@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Rdd, Shape, recipe};
 use crate::record::{CHUNK_LEN, chunked};
-use crate::{Chunks, Data, Portable, Records, Result, TaskContext};
+use crate::{Chunks, Data, Error, Portable, Records, Result, TaskContext};
 
 /// Whether an operator leaves each pair under the same key, and so in the right partition.
 #[derive(PartialEq)]
@@ -38,6 +38,25 @@ impl<T: Data> Rdd<T> {
     pub fn map_with<C: Data, U: Data>(&self, captured: C, f: impl Fn(&C, T) -> U + Portable) -> Rdd<U> {
         self.each_chunk("map", Keys::Changed, captured, move |captured, chunk| {
             chunk.into_iter().map(|record| f(captured, record)).collect()
+        })
+    }
+
+    /// As [`map`](Self::map), but an error fails the task with its message.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(1)?;
+    /// let numbers = spark.parallelize(["1", "x"].map(String::from), 1)?.try_map(|text| text.parse::<u8>());
+    /// assert!(numbers.count().unwrap_err().to_string().contains("invalid digit"));
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn try_map<U: Data, E>(&self, f: impl Fn(T) -> Result<U, E> + Portable) -> Rdd<U>
+    where
+        E: Into<Box<dyn std::error::Error + Send + Sync>>,
+    {
+        self.narrow("try_map", Keys::Changed, (), move |_, _, _, chunks| {
+            Ok(Box::new(chunks.map(move |chunk| {
+                chunk?.into_iter().map(|record| f(record).map_err(Error::application)).collect()
+            })))
         })
     }
 

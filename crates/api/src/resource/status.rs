@@ -1,0 +1,150 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use serde::{Deserialize, Serialize};
+
+use super::Engine;
+
+object! {
+    /// What has become of an application.
+    pub struct SparkApplicationStatus {
+        /// The state, and why.
+        #[serde(default)]
+        pub application_state: ApplicationState,
+        /// `Running`, `Completed`, `Failed`, `Suspended` and `Stalled`, for `kubectl wait`.
+        pub conditions: Vec<Condition>,
+        /// The generation of the spec that this describes.
+        pub observed_generation: Option<i64>,
+        /// Identifies the parts of that spec whose change restarts the application.
+        pub spec_hash: Option<String>,
+        /// The engine that runs it.
+        pub engine: Option<Engine>,
+
+        /// Identifies the current attempt. Its pods have this as a label.
+        #[serde(rename = "submissionID")]
+        pub submission_id: Option<String>,
+        /// Spark's id of the current attempt.
+        pub spark_application_id: Option<String>,
+        /// How many drivers the operator has tried to create.
+        #[serde(default)]
+        pub submission_attempts: i32,
+        /// How many it has created.
+        #[serde(default)]
+        pub execution_attempts: i32,
+        /// When the latest attempt was first tried.
+        pub last_submission_attempt_time: Option<Time>,
+        /// When it ended.
+        pub termination_time: Option<Time>,
+        /// When the next attempt is due.
+        pub next_attempt_time: Option<Time>,
+
+        /// The objects to delete when the attempt ends, each as `RESOURCE/NAME`.
+        pub attempt_objects: Vec<String>,
+        /// The driver's pod and UI.
+        #[serde(default)]
+        pub driver_info: DriverInfo,
+        /// The state of each executor's pod, for up to 1,000. Those that have ended are dropped first.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        #[schemars(with = "BTreeMap<String, String>")]
+        pub executor_state: BTreeMap<String, ExecutorState>,
+    }
+
+    /// The state of an application.
+    pub struct ApplicationState {
+        /// `SUBMITTED`, `RUNNING`, `COMPLETED`, `FAILED`, `SUSPENDED`, or a step between them.
+        #[serde(default)]
+        #[schemars(with = "String")]
+        pub state: State,
+        /// Why it failed, or what it is waiting for.
+        pub error_message: Option<String>,
+    }
+
+    /// Where to find the driver.
+    pub struct DriverInfo {
+        /// Its pod.
+        pub pod_name: Option<String>,
+        /// The UI's Service.
+        #[serde(rename = "webUIServiceName")]
+        pub web_ui_service_name: Option<String>,
+        /// That Service's cluster IP and port.
+        #[serde(rename = "webUIAddress")]
+        pub web_ui_address: Option<String>,
+        /// That Service's port.
+        #[serde(rename = "webUIPort")]
+        pub web_ui_port: Option<i32>,
+        /// The UI's Ingress.
+        #[serde(rename = "webUIIngressName")]
+        pub web_ui_ingress_name: Option<String>,
+        /// That Ingress's URL.
+        #[serde(rename = "webUIIngressAddress")]
+        pub web_ui_ingress_address: Option<String>,
+    }
+}
+
+/// Kubeflow's states. `docs/lifecycle.md` shows the ways between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum State {
+    /// The operator has not seen it yet.
+    #[default]
+    #[serde(rename = "")]
+    New,
+    /// The driver is not running yet.
+    Submitted,
+    /// The driver is running.
+    Running,
+    /// The driver has succeeded, and the attempt is being cleaned up.
+    Succeeding,
+    /// The attempt has failed, and is being cleaned up.
+    Failing,
+    /// Final: it succeeded.
+    Completed,
+    /// Final: it failed, with no retry left.
+    Failed,
+    /// Another attempt is coming.
+    PendingRerun,
+    /// The spec has changed, and the old attempt is being removed.
+    Invalidating,
+    /// The attempt is being removed because of `spec.suspend`.
+    Suspending,
+    /// Held by `spec.suspend`.
+    Suspended,
+    /// Written only by Kubeflow's operator: about to be submitted again.
+    Resuming,
+    /// Written only by Kubeflow's operator: several tools take it as final even when a retry follows.
+    SubmissionFailed,
+    /// Written only by Kubeflow's operator: Airflow takes it as a failure.
+    #[serde(other)]
+    Unknown,
+}
+
+impl State {
+    /// Whether only a change of the spec can make the application run again.
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Completed | Self::Failed)
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The state of an executor's pod.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ExecutorState {
+    /// Not running yet.
+    Pending,
+    /// Running.
+    Running,
+    /// It ended well, or went with a driver that succeeded.
+    Completed,
+    /// It crashed, or went with a driver that failed.
+    Failed,
+    /// Its pod was deleted while the application ran.
+    #[serde(other)]
+    Unknown,
+}

@@ -1,0 +1,114 @@
+//! The `firesteel` binary: the commands that users type, and those that their pods and processes run.
+
+mod examples;
+mod local;
+mod manifests;
+mod submit;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use firesteel_api::Example;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs Spark applications natively, on one machine or on Kubernetes.
+#[derive(Parser)]
+#[command(name = "firesteel", version)]
+enum Command {
+    /// Run a SparkApplication here, with driver and executor processes and no cluster
+    Run {
+        /// The manifest. Relative paths in it start at its folder
+        file: PathBuf,
+        /// The folder that stands for `spec.checkpoint` [default: checkpoints, beside the manifest]
+        #[arg(long, value_name = "FOLDER")]
+        checkpoint_dir: Option<PathBuf>,
+    },
+    /// Run an R script or a Rust application here, with spark-submit's options
+    Submit(Box<submit::Submit>),
+    /// Check manifests offline, and refuse what the API server or the operator would
+    Validate {
+        /// The manifests; - is standard input
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        operator: manifests::OperatorOptions,
+    },
+    /// Print the objects that the operator would create
+    Render {
+        /// The manifest; - is standard input
+        file: PathBuf,
+        #[command(flatten)]
+        operator: manifests::OperatorOptions,
+    },
+    /// Run as an executor. The operator and `firesteel run` start these
+    Executor,
+
+    /// Run as the driver of an R script or a bundled example
+    #[command(hide = true)]
+    Driver {
+        #[arg(long, required_unless_present = "example")]
+        script: Option<PathBuf>,
+        #[arg(long, conflicts_with = "script")]
+        example: Option<Example>,
+        arguments: Vec<String>,
+    },
+    /// Start R whenever the engine's container asks
+    #[command(hide = true)]
+    RSidecar { socket: PathBuf },
+    /// Copy this binary, for a container whose image lacks it
+    #[command(hide = true)]
+    Install { destination: PathBuf },
+    /// Clean up after a local attempt once standard input closes
+    #[command(hide = true)]
+    Janitor { folder: PathBuf },
+}
+
+fn main() -> ExitCode {
+    firesteel_telemetry::init_logging();
+    Command::parse().run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Run { file, checkpoint_dir } => local::Job::from_manifest(&file, checkpoint_dir)?.run(),
+            Self::Submit(submit) => submit.into_job()?.run(),
+            Self::Validate { files, operator } => Ok(manifests::validate(&files, &operator.config()?)),
+            Self::Render { file, operator } => manifests::render(&file, &operator.config()?),
+            Self::Executor => Ok(firesteel_engine::run_executor()),
+            Self::Driver { script, example, arguments } => Ok(firesteel_engine::run(|spark| match example {
+                Some(example) => examples::run(example, spark, &arguments),
+                None => Ok(firesteel_r::run_script(spark, &script.unwrap_or_default(), &arguments)?),
+            })),
+            Self::RSidecar { socket } => r_sidecar(socket),
+            Self::Install { destination } => install(&destination),
+            Self::Janitor { folder } => Ok(local::janitor::run(&folder)),
+        }
+    }
+}
+
+/// A container's first process gets no default handling of SIGTERM, and the pod would wait out its grace period.
+#[tokio::main(flavor = "current_thread")]
+async fn r_sidecar(socket: PathBuf) -> Result<ExitCode> {
+    let stop = firesteel_telemetry::stop_requested()?;
+    let (failed, failure) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || failed.send(firesteel_r::run_sidecar(&socket)));
+    tokio::select! {
+        _ = stop => Ok(ExitCode::SUCCESS),
+        failure = failure => match failure?? {},
+    }
+}
+
+fn install(destination: &Path) -> Result<ExitCode> {
+    fs::copy(env::current_exe()?, destination)
+        .with_context(|| format!("cannot write {}", destination.display()))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,91 @@
+//! Reads manifest files, and the two commands that only look at them.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use firesteel_api::Application;
+use firesteel_api::manifest::{self, Document};
+use firesteel_operator::Config;
+use firesteel_operator::pods::Attempt;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+/// Far above a file of many objects, each of which the API server limits to 3 MiB.
+const MAX_FILE_BYTES: u64 = 32 << 20;
+
+#[derive(clap::Args)]
+pub struct OperatorOptions {
+    /// The operator's settings, from the key config.json of its ConfigMap [default: the chart's defaults]
+    #[arg(long, value_name = "FILE")]
+    operator_config: Option<PathBuf>,
+}
+
+impl OperatorOptions {
+    pub fn config(&self) -> Result<Config> {
+        let Some(path) = &self.operator_config else { return Ok(Config::default()) };
+        let read = || anyhow::Ok(Config::from_json(&serde_json::from_slice(&fs::read(path)?)?)?);
+        read().with_context(|| path.display().to_string())
+    }
+}
+
+/// An application of a manifest, and the objects that the operator would make for its first attempt.
+pub struct Checked {
+    pub application: Application,
+    objects: Vec<Value>,
+}
+
+/// Every command reads a manifest through this, so all refuse the same.
+pub fn load(path: &Path, config: &Config) -> Result<Vec<Checked>> {
+    read(path).and_then(|text| check(&text, config)).with_context(|| path.display().to_string())
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut text = Vec::new();
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut text)?;
+    ensure!(text.len() as u64 <= MAX_FILE_BYTES, "the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
+    Ok(text)
+}
+
+fn check(text: &[u8], config: &Config) -> Result<Vec<Checked>> {
+    let mut checked = Vec::new();
+    for document in manifest::read(text)? {
+        let Document::Application(mut resource) = document else { continue };
+        resource.metadata.uid.get_or_insert_with(|| Uuid::nil().to_string());
+        let application =
+            config.application(&resource.metadata, &config.with_defaults(&json!(resource.spec)))?;
+        let objects = Attempt::new(&application, config, &Uuid::nil().to_string())?.render()?;
+        application.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", application.name));
+        checked.push(Checked { application, objects });
+    }
+    ensure!(!checked.is_empty(), "there is no SparkApplication in it");
+    Ok(checked)
+}
+
+pub fn validate(files: &[PathBuf], config: &Config) -> ExitCode {
+    let mut status = ExitCode::SUCCESS;
+    for file in files {
+        match load(file, config) {
+            Ok(_) => _ = writeln!(io::stdout(), "{}: valid", file.display()),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    status
+}
+
+pub fn render(file: &Path, config: &Config) -> Result<ExitCode> {
+    let mut stdout = io::stdout().lock();
+    for object in load(file, config)?.iter().flat_map(|checked| &checked.objects) {
+        match write!(stdout, "---\n{}", manifest::to_yaml(object)?) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written?,
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

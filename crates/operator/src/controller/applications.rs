@@ -1,0 +1,109 @@
+//! The work queue of one scope's applications.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use firesteel_api::labels;
+use futures::{StreamExt, stream};
+use kube::ResourceExt;
+use kube::runtime::controller::{self, Action, Controller};
+use kube::runtime::reflector::{self, Store};
+use kube::runtime::{WatchStreamExt, watcher};
+use parking_lot::Mutex;
+use tokio::sync::{SetOnce, mpsc};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
+use super::index::Index;
+use super::pass::{Memo, Pass};
+use super::stored::StoredApplication;
+use super::{Operator, Scope, api};
+
+pub struct Applications {
+    pub operator: Arc<Operator>,
+    pub index: Mutex<Index>,
+    scope: Scope,
+    /// Until the pods have been listed, every driver would look lost.
+    index_is_ready: SetOnce<()>,
+    /// By the application's UID.
+    memos: Mutex<HashMap<String, Memo>>,
+}
+
+pub async fn run(operator: Arc<Operator>, scope: Scope) {
+    let (store, writer) = reflector::store();
+    let changes =
+        reflector::reflector(writer, scope.watch(watcher::Config::default()).map(Ok)).applied_objects();
+    let config = controller::Config::default().concurrency(operator.config.workers);
+    operator.metrics.count_applications_in(store.clone());
+    let context = Arc::new(Applications {
+        operator,
+        index: Mutex::default(),
+        scope: scope.clone(),
+        index_is_ready: SetOnce::new(),
+        memos: Mutex::default(),
+    });
+
+    let (touched, pod_changes) = mpsc::unbounded_channel();
+    let ours = watcher::Config::default().labels(&format!("{}=true", labels::LAUNCHED));
+    let indexer = context.clone();
+    tokio::spawn(scope.watch(ours).for_each(move |event| {
+        let completes_list = matches!(event, watcher::Event::InitDone);
+        indexer.index.lock().apply(event).into_iter().for_each(|key| _ = touched.send(key));
+        if completes_list {
+            let _ = indexer.index_is_ready.set(());
+        }
+        std::future::ready(())
+    }));
+    tokio::spawn(context.clone().forget_the_past(store.clone()));
+
+    let all = store.clone();
+    let reselected = scope
+        .changes()
+        .flat_map(move |()| stream::iter(all.state()).map(|app| reflector::ObjectRef::from_obj(&*app)));
+    Controller::for_stream(changes, store)
+        .reconcile_on(stream::select(UnboundedReceiverStream::new(pod_changes), reselected))
+        .with_config(config)
+        .run(reconcile, retry, context)
+        .count()
+        .await;
+}
+
+async fn reconcile(app: Arc<StoredApplication>, context: Arc<Applications>) -> Result<Action, api::Error> {
+    let uid = app.uid().unwrap_or_default();
+    if !context.scope.serves(&app.namespace().unwrap_or_default()) {
+        return Ok(Action::await_change());
+    }
+    context.index_is_ready.wait().await;
+    let (mut memo, start) = (context.memos.lock().remove(&uid).unwrap_or_default(), Instant::now());
+    let outcome = Pass::run(&context, &app, &mut memo).await;
+    context.operator.metrics.pass_ended(outcome.is_ok(), start.elapsed());
+    memo.failures = if outcome.is_ok() { 0 } else { memo.failures + 1 };
+    context.memos.lock().insert(uid, memo);
+    // Tokio's timers reach about two years ahead.
+    Ok(outcome?.map_or(Action::await_change(), |wait| Action::requeue(wait.min(Duration::from_hours(24)))))
+}
+
+fn retry(app: Arc<StoredApplication>, error: &api::Error, context: Arc<Applications>) -> Action {
+    let failures = context.memos.lock().get(&app.uid().unwrap_or_default()).map_or(1, |memo| memo.failures);
+    let pause = api::back_off(failures);
+    if !error.is_conflict() {
+        tracing::warn!(
+            "{}/{}: {error}; trying again in {pause:.1?}",
+            app.namespace().unwrap_or_default(),
+            app.name_any()
+        );
+    }
+    Action::requeue(pause)
+}
+
+impl Applications {
+    async fn forget_the_past(self: Arc<Self>, store: Store<StoredApplication>) {
+        loop {
+            tokio::time::sleep(Duration::from_secs(60)).await;
+            self.index.lock().forget_deleted();
+            let live: std::collections::HashSet<_> =
+                store.state().iter().filter_map(|app| app.uid()).collect();
+            self.memos.lock().retain(|uid, _| live.contains(uid));
+        }
+    }
+}

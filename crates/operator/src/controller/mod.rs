@@ -1,0 +1,73 @@
+//! The I/O around the planner.
+//!
+//! Each watched scope, a namespace or the whole cluster, has a cache of applications and an `index` of
+//! their pods. A change to either queues the application (`applications`), and a `pass` then performs
+//! the planner's steps through `api`.
+
+mod api;
+mod applications;
+mod index;
+mod metrics;
+mod pass;
+mod provision;
+mod recorder;
+mod scope;
+mod stored;
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
+
+use anyhow::Context;
+use futures::future::join_all;
+use kube::Client;
+use tokio::net::TcpListener;
+
+use crate::Config;
+use metrics::Metrics;
+use recorder::Recorder;
+use scope::Scope;
+
+/// What every part of the controller shares.
+struct Operator {
+    client: Client,
+    config: Config,
+    metrics: Metrics,
+    recorder: Recorder,
+}
+
+/// Runs the operator until it is told to stop.
+pub async fn run(config: Config) -> anyhow::Result<()> {
+    let stop = firesteel_telemetry::stop_requested()?;
+    let client = Client::try_default().await.context("cannot find the cluster")?;
+    let operator = Arc::new(Operator {
+        recorder: Recorder::start(client.clone()),
+        metrics: Metrics::new()?,
+        client,
+        config,
+    });
+    serve_metrics(&operator).await?;
+
+    let work = async {
+        let scopes = Scope::all(&operator).await;
+        join_all(scopes.into_iter().map(|scope| applications::run(operator.clone(), scope))).await;
+    };
+    // Every step is safe to interrupt, so there is nothing to finish first.
+    tokio::select! {
+        () = work => anyhow::bail!("the watches have ended"),
+        stop = stop => tracing::info!("stopping on {}", stop.signal),
+    }
+    Ok(())
+}
+
+async fn serve_metrics(operator: &Arc<Operator>) -> anyhow::Result<()> {
+    let port = operator.config.metrics_port;
+    let addresses = [(Ipv6Addr::UNSPECIFIED, port).into(), (Ipv4Addr::UNSPECIFIED, port).into()];
+    let listener = TcpListener::bind(&addresses[..] as &[std::net::SocketAddr])
+        .await
+        .with_context(|| format!("cannot listen on port {port}"))?;
+    let operator = operator.clone();
+    tokio::spawn(
+        axum::serve(listener, firesteel_telemetry::routes(move || operator.metrics.gather())).into_future(),
+    );
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Which namespaces the operator serves, and the watches that cover them.
+
+use std::fmt::Debug;
+
+use futures::stream::{self, BoxStream};
+use futures::{Stream, StreamExt};
+use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::api::core::v1::Namespace;
+use kube::core::PartialObjectMeta;
+use kube::runtime::reflector::{self, ObjectRef, Store};
+use kube::runtime::{WatchStreamExt, watcher};
+use kube::{Api, Client, Resource};
+use serde::de::DeserializeOwned;
+use tokio::sync::watch;
+use tokio_stream::wrappers::WatchStream;
+
+use super::Operator;
+
+/// What one set of watches covers.
+#[derive(Clone)]
+pub struct Scope {
+    client: Client,
+    /// Nothing stands for the whole cluster.
+    namespace: Option<String>,
+    filter: Option<Filter>,
+}
+
+/// Labels can come and go, so a selector needs watches on the whole cluster, whose objects it then sifts.
+#[derive(Clone)]
+struct Filter {
+    listed: Vec<String>,
+    selected: Store<PartialObjectMeta<Namespace>>,
+    changes: watch::Receiver<()>,
+}
+
+impl Scope {
+    pub async fn all(operator: &Operator) -> Vec<Self> {
+        let (config, client) = (&operator.config, &operator.client);
+        let scope = |namespace, filter| Self { client: client.clone(), namespace, filter };
+        match &config.namespace_selector {
+            Some(selector) => {
+                vec![scope(None, Some(Filter::start(client, selector, config.namespaces.clone()).await))]
+            }
+            None if config.namespaces.is_empty() => vec![scope(None, None)],
+            None => config.namespaces.iter().map(|namespace| scope(Some(namespace.clone()), None)).collect(),
+        }
+    }
+
+    pub fn serves(&self, namespace: &str) -> bool {
+        self.filter.as_ref().is_none_or(|filter| {
+            filter.listed.iter().any(|listed| listed == namespace)
+                || filter.selected.get(&ObjectRef::new(namespace)).is_some()
+        })
+    }
+
+    /// Yields when the answers of [`serves`](Self::serves) may have changed.
+    pub fn changes(&self) -> BoxStream<'static, ()> {
+        self.filter.as_ref().map_or(stream::pending().boxed(), |filter| {
+            WatchStream::from_changes(filter.changes.clone()).boxed()
+        })
+    }
+
+    pub fn watch<K>(&self, config: watcher::Config) -> impl Stream<Item = watcher::Event<K>> + Send + use<K>
+    where
+        K: Resource<DynamicType = (), Scope = NamespaceResourceScope>
+            + Clone
+            + Debug
+            + DeserializeOwned
+            + Send
+            + 'static,
+    {
+        let client = self.client.clone();
+        resilient(
+            match &self.namespace {
+                Some(namespace) => Api::namespaced(client, namespace),
+                None => Api::all(client),
+            },
+            config,
+        )
+    }
+}
+
+impl Filter {
+    async fn start(client: &Client, selector: &str, listed: Vec<String>) -> Self {
+        let ((selected, mut writer), (changed, changes)) = (reflector::store(), watch::channel(()));
+        let events = resilient(Api::all(client.clone()), watcher::Config::default().labels(selector));
+        tokio::spawn(events.for_each(move |event| {
+            writer.apply_watcher_event(&event);
+            changed.send_replace(());
+            std::future::ready(())
+        }));
+        let _ = selected.wait_until_ready().await;
+        Self { listed, selected, changes }
+    }
+}
+
+/// A watch that logs its errors and goes on after a pause.
+fn resilient<K>(api: Api<K>, config: watcher::Config) -> impl Stream<Item = watcher::Event<K>> + Send
+where
+    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
+{
+    // Small pages keep the peak of memory low when there are thousands of objects to list.
+    watcher(api, config.page_size(200)).default_backoff().filter_map(|event| {
+        std::future::ready(
+            event.inspect_err(|error| tracing::warn!("cannot watch {}: {error}", K::plural(&()))).ok(),
+        )
+    })
+}

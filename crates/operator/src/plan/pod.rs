@@ -1,0 +1,197 @@
+use firesteel_api::{Role, labels};
+use firesteel_contract::{ByteSize, Report, abbreviate};
+use k8s_openapi::api::core::v1::{self, ContainerStatus, PodStatus};
+use k8s_openapi::jiff::Timestamp;
+
+use super::Stall;
+use crate::pods::{TICKET_ANNOTATION, container_name};
+
+/// What the planner needs of a pod. The operator holds thousands, so it keeps no more.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pod {
+    /// Its name.
+    pub name: String,
+    /// Its UID.
+    pub uid: String,
+    /// The UIDs of its owners.
+    pub owners: Vec<String>,
+    /// The submission id of its attempt.
+    pub submission: String,
+    /// Spark's id of that attempt.
+    pub app_id: Option<String>,
+    /// Its role.
+    pub role: Role,
+    /// Its number, if it is an executor.
+    pub executor_id: Option<u32>,
+    /// What a driver was made for. One that Kubeflow's operator made has none.
+    pub ticket: Option<String>,
+    /// When it was created.
+    pub created: Timestamp,
+    /// How its main container is doing.
+    pub phase: Phase,
+    /// That container's memory limit.
+    pub memory_limit: Option<ByteSize>,
+    /// It has been told to stop, but is to be kept.
+    pub is_stopping: bool,
+    /// It is being deleted, or has been.
+    pub is_deleting: bool,
+    /// It no longer exists, and this is the last that was seen of it.
+    pub is_gone: bool,
+}
+
+/// The state of a pod's main container. Sidecars neither hold it up nor fail it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phase {
+    /// It has not started. The pod's status may say why.
+    Pending(Option<Stall>),
+    /// It runs, as far as anyone knows.
+    Running,
+    /// It exited with status 0.
+    Succeeded,
+    /// It failed for this reason.
+    Failed(String),
+    /// The cluster took the pod away, through no fault of its own.
+    Disrupted(String),
+}
+
+impl Pod {
+    /// The application's name and the summary, if the pod is a driver or an executor.
+    pub fn summarize(pod: &v1::Pod) -> Option<(String, Self)> {
+        let (metadata, spec) = (&pod.metadata, pod.spec.as_ref()?);
+        let label = |key: &str| metadata.labels.as_ref()?.get(key).cloned();
+        let role = Role::ALL.into_iter().find(|role| label(labels::ROLE) == Some(role.to_string()))?;
+        let main = spec
+            .containers
+            .iter()
+            .find(|container| container.name == container_name(role))
+            .or(spec.containers.first())?;
+        let memory_limit = main
+            .resources
+            .as_ref()
+            .and_then(|resources| resources.limits.as_ref()?.get("memory")?.0.parse().ok());
+        let summary = Self {
+            name: metadata.name.clone()?,
+            uid: metadata.uid.clone()?,
+            owners: metadata.owner_references.iter().flatten().map(|owner| owner.uid.clone()).collect(),
+            submission: label(labels::SUBMISSION_ID)?,
+            app_id: label(labels::APP_ID).filter(|_| role == Role::Driver),
+            role,
+            executor_id: label(labels::EXECUTOR_ID).and_then(|id| id.parse().ok()),
+            ticket: metadata
+                .annotations
+                .as_ref()
+                .and_then(|annotations| annotations.get(TICKET_ANNOTATION).cloned()),
+            created: metadata.creation_timestamp.as_ref()?.0,
+            phase: pod.status.as_ref().map_or(Phase::Pending(None), |status| phase(status, &main.name, role)),
+            memory_limit,
+            is_stopping: spec.active_deadline_seconds == Some(1),
+            is_deleting: metadata.deletion_timestamp.is_some(),
+            is_gone: false,
+        };
+        Some((label(labels::APP_NAME)?, summary))
+    }
+
+    /// Whether its main container has ended, or never will start.
+    pub fn has_ended(&self) -> bool {
+        !matches!(self.phase, Phase::Pending(_) | Phase::Running)
+    }
+}
+
+fn phase(status: &PodStatus, main: &str, role: Role) -> Phase {
+    let main = status.container_statuses.iter().flatten().find(|container| container.name == main);
+    let state = main.and_then(|container| container.state.as_ref());
+    let exit_code = state.and_then(|state| Some(state.terminated.as_ref()?.exit_code));
+    let pod_phase = status.phase.as_deref().unwrap_or("Pending");
+    if exit_code == Some(0) || exit_code.is_none() && pod_phase == "Succeeded" {
+        Phase::Succeeded
+    } else if exit_code.is_some() || pod_phase == "Failed" {
+        failure(status, main, role)
+    } else if pod_phase == "Unknown"
+        || state.is_some_and(|state| state.running.is_some())
+        || main.is_none() && pod_phase == "Running"
+    {
+        Phase::Running
+    } else {
+        Phase::Pending(stall(status))
+    }
+}
+
+fn failure(status: &PodStatus, main: Option<&ContainerStatus>, role: Role) -> Phase {
+    let because = |reason: &str, message: Option<&String>| match message {
+        Some(message) => format!("{role} pod ended, Reason: {reason}: {message}"),
+        None => format!("{role} pod ended, Reason: {reason}"),
+    };
+    // The kubelet evicts a pod for what it uses, so that counts against it.
+    if let Some(reason @ ("Evicted" | "DeadlineExceeded")) = status.reason.as_deref() {
+        return Phase::Failed(because(reason, status.message.as_ref()));
+    }
+    let mut conditions = status.conditions.iter().flatten();
+    if let Some(disruption) =
+        conditions.find(|condition| condition.type_ == "DisruptionTarget" && condition.status == "True")
+    {
+        return Phase::Disrupted(because(
+            disruption.reason.as_deref().unwrap_or("Disrupted"),
+            disruption.message.as_ref(),
+        ));
+    }
+    let inits = status.init_container_statuses.iter().flatten();
+    let crash = main.and_then(|main| crash(main, &role.to_string()));
+    let crash = crash.or_else(|| {
+        inits.clone().find_map(|init| self::crash(init, &format!("{role}'s init {}", init.name)))
+    });
+    let Some(mut crash) = crash else {
+        return Phase::Failed(because(
+            status.reason.as_deref().unwrap_or("Unknown"),
+            status.message.as_ref(),
+        ));
+    };
+    let ran_out_of_memory = |sidecar: &&ContainerStatus| {
+        [&sidecar.state, &sidecar.last_state]
+            .into_iter()
+            .flatten()
+            .filter_map(|state| state.terminated.as_ref())
+            .any(|end| end.reason.as_deref() == Some("OOMKilled"))
+    };
+    if let Some(sidecar) = inits.clone().find(ran_out_of_memory) {
+        crash += &format!(" (container {} was OOMKilled)", sidecar.name);
+    }
+    Phase::Failed(crash)
+}
+
+/// Starts with the words of Kubeflow's operator, which alerts match.
+fn crash(container: &ContainerStatus, what: &str) -> Option<String> {
+    let end = container.state.as_ref()?.terminated.as_ref().filter(|end| end.exit_code != 0)?;
+    let mut text = format!(
+        "{what} container failed with ExitCode: {}, Reason: {}",
+        end.exit_code,
+        end.reason.as_deref().unwrap_or("Error")
+    );
+    if let Some(report) = end.message.as_deref().map(Report::decode).filter(|report| !report.error.is_empty())
+    {
+        text += &format!(": {}", abbreviate(&report.error, 2048));
+    }
+    Some(text)
+}
+
+fn stall(status: &PodStatus) -> Option<Stall> {
+    let stall = |reason: &String, message: &Option<String>| Stall {
+        reason: reason.clone(),
+        message: message.clone().unwrap_or_default(),
+    };
+    let unscheduled = status
+        .conditions
+        .iter()
+        .flatten()
+        .find(|condition| condition.type_ == "PodScheduled" && condition.status == "False");
+    if let Some(condition) = unscheduled {
+        return Some(stall(condition.reason.as_ref()?, &condition.message));
+    }
+    let containers = status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
+    containers.filter_map(|container| container.state.as_ref()?.waiting.as_ref()).find_map(|waiting| {
+        let reason = waiting
+            .reason
+            .as_ref()
+            .filter(|reason| !matches!(reason.as_str(), "ContainerCreating" | "PodInitializing"))?;
+        Some(stall(reason, &waiting.message))
+    })
+}

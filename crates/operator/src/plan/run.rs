@@ -1,0 +1,120 @@
+//! An attempt whose driver has been accepted: follows it, and keeps it supplied.
+
+use std::time::Duration;
+
+use firesteel_api::resource::{Engine, SparkApplicationStatus, State};
+
+use super::{Phase, Pod, Refusal, Stall, Step, View, executors, patience, wait};
+use crate::kinds;
+
+/// Most pods wait a moment for a node or a volume. Only a longer wait is worth a word.
+const USUAL_WAIT: Duration = Duration::from_secs(3);
+
+pub fn follow(view: &View) -> Step {
+    let Some(driver) = view.driver() else {
+        return if view.found.refreshed { fail(view, "driver pod not found".into()) } else { Step::Refresh };
+    };
+    match &driver.phase {
+        Phase::Succeeded => return end(view, State::Succeeding, None),
+        Phase::Disrupted(cause) => return fail(view, cause.clone()),
+        Phase::Failed(cause) if !driver.is_deleting => return fail(view, cause.clone()),
+        _ if driver.is_gone || driver.has_ended() => {
+            return fail(view, "driver pod not found: it was deleted".into());
+        }
+        _ if view.intent.life.suspend => return end(view, State::Suspending, None),
+        _ => {}
+    }
+    let has_started = driver.phase == Phase::Running;
+    let stall = match &view.found.refusal {
+        Some(Refusal::Rejected(cause)) => return fail(view, cause.clone()),
+        Some(Refusal::Invalid(invalid)) => return fail(view, invalid.to_string()),
+        Some(Refusal::ForNow(stall)) => Some(stall.clone()),
+        None if !has_started && driver.ticket.is_some() && !driver.is_deleting && !is_provisioned(view) => {
+            return Step::Provision(driver.clone());
+        }
+        None => None,
+    };
+    if let Some(cause) = executors::too_many_crashes(view) {
+        return fail(view, cause);
+    }
+
+    let waiting = [driver]
+        .into_iter()
+        .chain(view.executors())
+        .find(|pod| matches!(pod.phase, Phase::Pending(_)) && !pod.is_deleting);
+    let waited = waiting.map(|pod| view.since(pod.created));
+    let stall = match (stall, waiting.filter(|_| waited >= Some(USUAL_WAIT))) {
+        (None, Some(pod)) => match (&pod.phase, &view.found.diagnosis) {
+            (Phase::Pending(Some(stall)), _) | (_, Some(Some(stall))) => Some(about(pod, stall)),
+            (_, Some(None)) => None,
+            (_, None) => return Step::Diagnose(pod.clone()),
+        },
+        (stall, _) => stall,
+    };
+
+    let start = view.status.last_submission_attempt_time.as_ref().map_or(driver.created, |time| time.0);
+    let is_polled = |pod: &Pod| waited < Some(USUAL_WAIT) || pod.phase == Phase::Pending(None);
+    let mut timers = vec![
+        waited
+            .filter(|_| waiting.is_some_and(is_polled))
+            .map(|waited| patience(waited).max(USUAL_WAIT.saturating_sub(waited))),
+        view.found.refusal.as_ref().map(|_| patience(view.since(start))),
+    ];
+    for (field, deadline) in view.intent.life.deadlines(has_started) {
+        let Some(left) = view.remaining(start, deadline) else {
+            let cause = stall.map_or(String::new(), |stall| format!(", and {}", stall.message));
+            return fail(view, format!("spec.{field} has passed{cause}"));
+        };
+        timers.push(Some(left));
+    }
+
+    let state = if has_started { State::Running } else { State::Submitted };
+    let mut status = view.status_in(state, stall.as_ref().map(|stall| stall.message.clone()));
+    status.executor_state = executors::states(view, None);
+    adopt(&mut status, driver);
+    let supply = || executors::supply(view, driver).filter(|_| view.found.refusal.is_none());
+    let store_defaults =
+        || view.intent.unstored_defaults.clone().filter(|_| has_started).map(Step::StoreDefaults);
+    // Supplying comes first, so that a refusal that still holds is found again before status is compared.
+    supply()
+        .or_else(|| view.write_if_changed(status, stall.as_ref()))
+        .or_else(|| view.delete_strays())
+        .or_else(store_defaults)
+        .unwrap_or(wait(timers))
+}
+
+fn is_provisioned(view: &View) -> bool {
+    view.provisioned.as_ref().is_some_and(|done| view.status.submission_id.as_ref() == Some(&done.submission))
+}
+
+fn about(pod: &Pod, stall: &Stall) -> Stall {
+    let message =
+        format!("{} pod {} is not starting: {}: {}", pod.role, pod.name, stall.reason, stall.message);
+    Stall { reason: stall.reason.clone(), message }
+}
+
+/// Fills in what Kubeflow's operator does not record about an attempt that it started.
+fn adopt(status: &mut SparkApplicationStatus, driver: &Pod) {
+    if status.engine.is_none() {
+        status.engine = Some(Engine::Spark);
+        status.spark_application_id.clone_from(&driver.app_id);
+        let info = &status.driver_info;
+        let objects =
+            [(kinds::SERVICE, &info.web_ui_service_name), (kinds::INGRESS, &info.web_ui_ingress_name)];
+        status.attempt_objects =
+            objects.into_iter().filter_map(|(kind, name)| Some(kind.reference(name.as_ref()?))).collect();
+    }
+}
+
+fn fail(view: &View, cause: String) -> Step {
+    end(view, State::Failing, Some(cause))
+}
+
+/// Records how the attempt ended before anything is removed, so that the outcome survives a crash.
+fn end(view: &View, state: State, message: Option<String>) -> Step {
+    let mut status = view.status_in(state, message);
+    status.termination_time = (state != State::Suspending).then(|| view.stamp());
+    status.executor_state = executors::states(view, Some(state));
+    view.driver().into_iter().for_each(|driver| adopt(&mut status, driver));
+    view.write(status)
+}
