@@ -6,11 +6,17 @@ use kube::CustomResourceExt;
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
-use crate::resource::SparkApplication;
+use crate::resource::{ScheduledSparkApplication, SparkApplication};
+use crate::timetable::LONGEST_NAME;
 
 /// The definition of `SparkApplication`.
 pub fn application() -> Value {
     definition::<SparkApplication>(63)
+}
+
+/// The definition of `ScheduledSparkApplication`.
+pub fn schedule() -> Value {
+    definition::<ScheduledSparkApplication>(LONGEST_NAME)
 }
 
 fn definition<R: CustomResourceExt + JsonSchema>(longest_name: usize) -> Value {

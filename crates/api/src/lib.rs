@@ -1,4 +1,5 @@
-//! The `SparkApplication` resource, and what it means. Nothing here does I/O.
+//! The `SparkApplication` and `ScheduledSparkApplication` resources, and what they mean.
+//! Nothing here does I/O.
 //!
 //! [`resource`] holds the types as they are stored, from which [`crd`] makes the definitions.
 //! [`Application::new`] checks a spec once and fills in its defaults; everything downstream works
@@ -12,6 +13,8 @@ mod invalid;
 pub mod labels;
 pub mod manifest;
 pub mod resource;
+mod timetable;
 
 pub use application::{Application, Example, Launch, Memory, Process, Program, Role, Site};
 pub use invalid::Invalid;
+pub use timetable::Timetable;

@@ -7,7 +7,7 @@ use kube::Resource;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use crate::resource::SparkApplication;
+use crate::resource::{ScheduledSparkApplication, SparkApplication};
 use crate::{Invalid, crd};
 
 /// Why a file could not be read as manifests.
@@ -26,6 +26,8 @@ pub enum Error {
 pub enum Document {
     /// A `SparkApplication`.
     Application(Box<SparkApplication>),
+    /// A `ScheduledSparkApplication`.
+    Schedule(Box<ScheduledSparkApplication>),
     /// An object of another API group, such as a ConfigMap.
     Other,
 }
@@ -64,7 +66,11 @@ fn classify(object: Value) -> Result<Document, Invalid> {
             Err(Invalid::new("apiVersion", format!("{version:?} is not served; write {ours}")))
         }
         "SparkApplication" => check(object, &crd::application()).map(Document::Application),
-        _ => Err(Invalid::new("kind", format!("{kind:?} is not supported; write SparkApplication"))),
+        "ScheduledSparkApplication" => check(object, &crd::schedule()).map(Document::Schedule),
+        _ => Err(Invalid::new(
+            "kind",
+            format!("{kind:?} is not supported; write SparkApplication or ScheduledSparkApplication"),
+        )),
     }
 }
 

@@ -10,6 +10,7 @@ use firesteel_api::Application;
 use firesteel_api::manifest::{self, Document};
 use firesteel_operator::Config;
 use firesteel_operator::pods::Attempt;
+use firesteel_operator::schedule::Schedule;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -31,7 +32,7 @@ impl OperatorOptions {
     }
 }
 
-/// An application of a manifest, and the objects that the operator would make for its first attempt.
+/// An application of a manifest, or one run of a schedule, and the objects that the operator would make for its first attempt.
 pub struct Checked {
     pub application: Application,
     objects: Vec<Value>,
@@ -53,10 +54,12 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 fn check(text: &[u8], config: &Config) -> Result<Vec<Checked>> {
     let mut checked = Vec::new();
     for document in manifest::read(text)? {
-        let Document::Application(mut resource) = document else { continue };
-        resource.metadata.uid.get_or_insert_with(|| Uuid::nil().to_string());
-        let application =
-            config.application(&resource.metadata, &config.with_defaults(&json!(resource.spec)))?;
+        let mut application = match document {
+            Document::Application(app) => config.application(&app.metadata, &config.with_defaults(&json!(app.spec)))?,
+            Document::Schedule(schedule) => Schedule::new(config, &schedule.metadata, &json!(schedule.spec))?.example,
+            Document::Other => continue,
+        };
+        application.uid = Uuid::nil().to_string();
         let objects = Attempt::new(&application, config, &Uuid::nil().to_string())?.render()?;
         application.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", application.name));
         checked.push(Checked { application, objects });

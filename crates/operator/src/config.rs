@@ -17,6 +17,8 @@ pub struct Config {
     pub namespace_selector: Option<String>,
     /// How many applications are worked on at once.
     pub workers: u16,
+    /// The Lease, in the operator's namespace, that its replicas compete for. One replica needs none.
+    pub lease: Option<String>,
     /// The port of `/metrics` and the probes.
     pub metrics_port: u16,
     /// The images of native applications that name none.
@@ -78,6 +80,7 @@ impl Default for Config {
             namespaces: vec!["default".into()],
             namespace_selector: None,
             workers: 32,
+            lease: None,
             metrics_port: 8080,
             images: Images {
                 engine: image("engine"),

@@ -26,6 +26,7 @@ macro_rules! kinds {
 
 kinds! {
     APPLICATION = "sparkoperator.k8s.io/v1beta2", "SparkApplication", "sparkapplications.sparkoperator.k8s.io";
+    SCHEDULE = "sparkoperator.k8s.io/v1beta2", "ScheduledSparkApplication", "scheduledsparkapplications.sparkoperator.k8s.io";
     EVENT = "v1", "Event", "events";
     POD = "v1", "Pod", "pods";
     SERVICE = "v1", "Service", "services";

@@ -13,7 +13,6 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   # finds a slot that is free or holds the same key. SparkR sends the function along with the closure.
   if (startsWith(version, "4.1.")) {
     stock <- namespace$updateOrCreatePair
-    environment(stock) <- baseenv()
     corrected <- function(pair, keys, vals, is_taken, update, create) {
       hash <- sub("/.*", "", pair$hash)
       pair$hash <- hash
@@ -24,7 +23,7 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
       }
       stock(pair, keys, vals, is_taken, update, create)
     }
-    environment(corrected) <- list2env(list(stock = stock), parent = baseenv())
+    environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
     unlockBinding("updateOrCreatePair", namespace)
     assign("updateOrCreatePair", corrected, envir = namespace)
     lockBinding("updateOrCreatePair", namespace)

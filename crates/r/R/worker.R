@@ -19,7 +19,7 @@ local(envir = new.env(parent = baseenv()), {
 
   write_frame <- function(con, tag, bytes) {
     writeBin(int_bytes(c(tag, length(bytes))), con)
-    writeBin(bytes, con)
+    if (length(bytes) > 0L) writeBin(bytes, con)
   }
 
   connect <- function() {

@@ -29,12 +29,14 @@ macro_rules! choice {
 mod exposure;
 mod restart;
 mod role;
+mod schedule;
 mod spec;
 mod status;
 
 pub use exposure::*;
 pub use restart::*;
 pub use role::*;
+pub use schedule::*;
 pub use spec::*;
 pub use status::*;
 

@@ -102,3 +102,52 @@ pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
 pub fn describe_status(status: &tonic::Status) -> String {
     status.source().map_or_else(|| status.message().to_owned(), describe)
 }
+
+#[cfg(test)]
+mod tests {
+    use futures::stream::{self, Empty};
+    use tonic::{Code, Request, Response, Status};
+
+    use super::messages::{Fetch, Segment};
+    use super::*;
+    use crate::ids::ShuffleId;
+
+    struct NoBlocks;
+
+    #[tonic::async_trait]
+    impl Blocks for NoBlocks {
+        type FetchStream = Empty<Result<Segment, Status>>;
+
+        async fn fetch(&self, _: Request<Fetch>) -> Result<Response<Self::FetchStream>, Status> {
+            Ok(Response::new(stream::empty()))
+        }
+    }
+
+    async fn call(endpoint: Endpoint) -> Result<(), Code> {
+        let request = Fetch { shuffle: ShuffleId(0), maps: Vec::new(), reduce: 0 };
+        BlocksClient::new(endpoint.connect_lazy()).fetch(request).await.map(drop).map_err(|status| status.code())
+    }
+
+    #[tokio::test]
+    async fn only_a_peer_with_the_attempts_certificate_is_served() {
+        let (ours, theirs) = (Credentials::generate().unwrap(), Credentials::generate().unwrap());
+        let network = |credentials: &Credentials| Network::new(credentials, &Conf::default()).unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        network(&ours).serve(listener, Routes::new(BlocksServer::new(NoBlocks))).unwrap();
+        assert_eq!(call(network(&ours).endpoint(&address).unwrap()).await, Ok(()));
+
+        let impostor = Credentials { authority: ours.authority.clone(), ..theirs.clone() };
+        let distrustful = Credentials { authority: theirs.authority, ..ours.clone() };
+        let anonymous = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(&ours.authority));
+        let plain = |scheme| Endpoint::from_shared(format!("{scheme}://{address}")).unwrap();
+        for (who, endpoint) in [
+            ("another attempt's certificate", network(&impostor).endpoint(&address).unwrap()),
+            ("a client that does not know the server", network(&distrustful).endpoint(&address).unwrap()),
+            ("no certificate", plain("https").tls_config(anonymous.domain_name(Credentials::PEER_NAME)).unwrap()),
+            ("no TLS", plain("http")),
+        ] {
+            assert!(call(endpoint).await.is_err(), "{who}");
+        }
+    }
+}

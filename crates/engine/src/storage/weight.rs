@@ -4,58 +4,54 @@ use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
-/// About how many bytes `value` holds on the heap.
-pub fn weigh<T: Serialize + ?Sized>(value: &T) -> usize {
+/// About how many bytes `records` take, with what they hold on the heap.
+pub fn weigh<T: Serialize>(records: &[T]) -> usize {
     let mut scale = Scale(0);
-    // A value that cannot be serialised is weighed as far as it went.
-    let _ = value.serialize(&mut scale);
-    scale.0
+    // A record that cannot be serialised is weighed as far as it went.
+    let _ = records.iter().try_for_each(|record| record.serialize(&mut scale));
+    // The walk sees neither padding nor skipped fields.
+    scale.0.max(size_of_val(records))
 }
 
-/// Allocators round sizes up; this is the usual loss.
-const ALLOCATION_OVERHEAD: usize = 8;
+/// A string's or collection's pointer, length and capacity, and what the allocator loses to rounding.
+const COLLECTION: usize = 32;
+/// An option's or enum's tag, with its padding.
+const TAG: usize = 8;
 
 struct Scale(usize);
 
 type Weighed<T = ()> = Result<T, fmt::Error>;
+type Name = &'static str;
 
-impl Scale {
-    fn allocation(&mut self, bytes: usize) -> Weighed {
-        self.0 += bytes + ALLOCATION_OVERHEAD;
-        Ok(())
-    }
-
-    /// An element of a collection lies on the heap, with whatever it holds in turn.
-    fn element<T: Serialize + ?Sized>(&mut self, element: &T) -> Weighed {
-        self.0 += size_of_val(element);
-        element.serialize(self)
-    }
-
-    /// A field lies within its owner, which has been counted.
-    fn field<T: Serialize + ?Sized>(&mut self, field: &T) -> Weighed {
-        field.serialize(self)
-    }
+macro_rules! numbers {
+    ($($method:ident($type:ty)),*) => {$(
+        fn $method(self, number: $type) -> Weighed {
+            self.0 += size_of_val(&number);
+            Ok(())
+        }
+    )*};
 }
 
-/// Methods that ignore their arguments and return `$result`.
-macro_rules! pass {
-    ($self:ident => $result:tt: $output:ty; $($method:ident($($type:ty),*)),*) => {$(
+/// Methods that add a fixed weight and return `$result`.
+macro_rules! fixed {
+    ($self:ident -> $result:tt: $output:ty; $($method:ident($($type:ty),*) = $weight:expr),*) => {$(
         fn $method($self, $(_: $type),*) -> Weighed<$output> {
+            $self.0 += $weight;
             Ok($result)
         }
     )*};
 }
 
-/// Methods that hand their last argument to `Scale::$weigh`.
-macro_rules! descend {
-    ($receiver:ty, $weigh:ident; $($method:ident($($type:ty),*)),*) => {$(
+/// Methods that add a fixed weight, and then weigh their last argument.
+macro_rules! nested {
+    ($receiver:ty; $($method:ident($($type:ty),*) = $weight:expr),*) => {$(
         fn $method<T: Serialize + ?Sized>(self: $receiver, $(_: $type,)* value: &T) -> Weighed {
-            self.$weigh(value)
+            let scale: &mut Scale = self;
+            scale.0 += $weight;
+            value.serialize(scale)
         }
     )*};
 }
-
-type Name = &'static str;
 
 impl Serializer for &mut Scale {
     type Ok = ();
@@ -68,24 +64,34 @@ impl Serializer for &mut Scale {
     type SerializeStruct = Self;
     type SerializeStructVariant = Self;
 
-    pass!(self => (): ();
+    numbers! {
         serialize_bool(bool), serialize_char(char), serialize_f32(f32), serialize_f64(f64),
         serialize_i8(i8), serialize_i16(i16), serialize_i32(i32), serialize_i64(i64), serialize_i128(i128),
-        serialize_u8(u8), serialize_u16(u16), serialize_u32(u32), serialize_u64(u64), serialize_u128(u128),
-        serialize_none(), serialize_unit(), serialize_unit_struct(Name), serialize_unit_variant(Name, u32, Name));
-    pass!(self => self: Self;
-        serialize_seq(Option<usize>), serialize_map(Option<usize>), serialize_tuple(usize),
-        serialize_tuple_struct(Name, usize), serialize_tuple_variant(Name, u32, Name, usize),
-        serialize_struct(Name, usize), serialize_struct_variant(Name, u32, Name, usize));
-    descend!(Self, field;
-        serialize_some(), serialize_newtype_struct(Name), serialize_newtype_variant(Name, u32, Name));
+        serialize_u8(u8), serialize_u16(u16), serialize_u32(u32), serialize_u64(u64), serialize_u128(u128)
+    }
+    fixed! {
+        self -> (): ();
+        serialize_unit() = 0, serialize_unit_struct(Name) = 0,
+        serialize_none() = TAG, serialize_unit_variant(Name, u32, Name) = TAG
+    }
+    fixed! {
+        self -> self: Self;
+        serialize_seq(Option<usize>) = COLLECTION, serialize_map(Option<usize>) = COLLECTION,
+        serialize_tuple(usize) = 0, serialize_tuple_struct(Name, usize) = 0, serialize_struct(Name, usize) = 0,
+        serialize_tuple_variant(Name, u32, Name, usize) = TAG, serialize_struct_variant(Name, u32, Name, usize) = TAG
+    }
+    nested! {
+        Self;
+        serialize_some() = TAG, serialize_newtype_struct(Name) = 0, serialize_newtype_variant(Name, u32, Name) = TAG
+    }
 
     fn serialize_str(self, text: &str) -> Weighed {
-        self.allocation(text.len())
+        self.serialize_bytes(text.as_bytes())
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Weighed {
-        self.allocation(bytes.len())
+        self.0 += COLLECTION + bytes.len();
+        Ok(())
     }
 
     fn is_human_readable(&self) -> bool {
@@ -94,25 +100,25 @@ impl Serializer for &mut Scale {
 }
 
 macro_rules! compounds {
-    ($($trait:ident: $weigh:ident; $($method:ident($($type:ty),*)),*;)*) => {$(
+    ($($trait:ident: $($method:ident($($type:ty),*)),*;)*) => {$(
         impl ser::$trait for &mut Scale {
             type Ok = ();
             type Error = fmt::Error;
 
-            descend!(&mut Self, $weigh; $($method($($type),*)),*);
-            pass!(self => (): (); end());
+            nested! { &mut Self; $($method($($type),*) = 0),* }
+            fixed! { self -> (): (); end() = 0 }
         }
     )*};
 }
 
 compounds! {
-    SerializeSeq: element; serialize_element();
-    SerializeMap: element; serialize_key(), serialize_value();
-    SerializeTuple: field; serialize_element();
-    SerializeTupleStruct: field; serialize_field();
-    SerializeTupleVariant: field; serialize_field();
-    SerializeStruct: field; serialize_field(Name);
-    SerializeStructVariant: field; serialize_field(Name);
+    SerializeSeq: serialize_element();
+    SerializeMap: serialize_key(), serialize_value();
+    SerializeTuple: serialize_element();
+    SerializeTupleStruct: serialize_field();
+    SerializeTupleVariant: serialize_field();
+    SerializeStruct: serialize_field(Name);
+    SerializeStructVariant: serialize_field(Name);
 }
 
 #[cfg(test)]
@@ -121,12 +127,13 @@ mod tests {
 
     #[test]
     fn small_numbers_weigh_their_width_and_not_their_encoding() {
-        assert_eq!(weigh(&vec![(0u64, 1u64); 1000]), 16_000);
+        assert_eq!(weigh(&[(0u64, 1u8); 1000]), 16_000);
+        assert_eq!(weigh(&[vec![0u64; 1000]]), 32 + 8000);
     }
 
     #[test]
     fn nested_collections_and_text_are_counted() {
-        let records = vec![(7u64, vec!["x".repeat(92); 10]); 10];
-        assert_eq!(weigh(&records), 10 * (32 + 10 * (24 + 100)));
+        let records = vec![(7u64, vec!["x".repeat(68); 10]); 10];
+        assert_eq!(weigh(&records), 10 * (8 + 32 + 10 * 100));
     }
 }

@@ -8,7 +8,7 @@ use firesteel_api::labels;
 use futures::{StreamExt, stream};
 use kube::ResourceExt;
 use kube::runtime::controller::{self, Action, Controller};
-use kube::runtime::reflector::{self, Store};
+use kube::runtime::reflector::{self, ObjectRef, Store};
 use kube::runtime::{WatchStreamExt, watcher};
 use parking_lot::Mutex;
 use tokio::sync::{SetOnce, mpsc};
@@ -16,7 +16,7 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use super::index::Index;
 use super::pass::{Memo, Pass};
-use super::stored::StoredApplication;
+use super::stored::{StoredApplication, StoredSchedule};
 use super::{Operator, Scope, api};
 
 pub struct Applications {
@@ -29,10 +29,17 @@ pub struct Applications {
     memos: Mutex<HashMap<String, Memo>>,
 }
 
-pub async fn run(operator: Arc<Operator>, scope: Scope) {
+/// `ended` is told of each schedule one of whose runs has ended or gone.
+pub async fn run(
+    operator: Arc<Operator>,
+    scope: Scope,
+    ended: mpsc::UnboundedSender<ObjectRef<StoredSchedule>>,
+) {
     let (store, writer) = reflector::store();
-    let changes =
-        reflector::reflector(writer, scope.watch(watcher::Config::default()).map(Ok)).applied_objects();
+    let events = scope.watch(watcher::Config::default()).inspect(move |event| {
+        schedule_to_wake(event).into_iter().for_each(|schedule| _ = ended.send(schedule));
+    });
+    let changes = reflector::reflector(writer, events.map(Ok)).applied_objects();
     let config = controller::Config::default().concurrency(operator.config.workers);
     operator.metrics.count_applications_in(store.clone());
     let context = Arc::new(Applications {
@@ -56,16 +63,26 @@ pub async fn run(operator: Arc<Operator>, scope: Scope) {
     }));
     tokio::spawn(context.clone().forget_the_past(store.clone()));
 
-    let all = store.clone();
-    let reselected = scope
-        .changes()
-        .flat_map(move |()| stream::iter(all.state()).map(|app| reflector::ObjectRef::from_obj(&*app)));
+    let reselected = scope.reselected(store.clone());
     Controller::for_stream(changes, store)
         .reconcile_on(stream::select(UnboundedReceiverStream::new(pod_changes), reselected))
         .with_config(config)
         .run(reconcile, retry, context)
         .count()
         .await;
+}
+
+fn schedule_to_wake(event: &watcher::Event<StoredApplication>) -> Option<ObjectRef<StoredSchedule>> {
+    let run = match event {
+        watcher::Event::Apply(run) | watcher::Event::InitApply(run)
+            if run.status.application_state.state.is_final() =>
+        {
+            run
+        }
+        watcher::Event::Delete(run) => run,
+        _ => return None,
+    };
+    Some(ObjectRef::new(run.labels().get(labels::SCHEDULE_NAME)?).within(&run.namespace()?))
 }
 
 async fn reconcile(app: Arc<StoredApplication>, context: Arc<Applications>) -> Result<Action, api::Error> {
@@ -79,8 +96,7 @@ async fn reconcile(app: Arc<StoredApplication>, context: Arc<Applications>) -> R
     context.operator.metrics.pass_ended(outcome.is_ok(), start.elapsed());
     memo.failures = if outcome.is_ok() { 0 } else { memo.failures + 1 };
     context.memos.lock().insert(uid, memo);
-    // Tokio's timers reach about two years ahead.
-    Ok(outcome?.map_or(Action::await_change(), |wait| Action::requeue(wait.min(Duration::from_hours(24)))))
+    outcome.map(super::requeue)
 }
 
 fn retry(app: Arc<StoredApplication>, error: &api::Error, context: Arc<Applications>) -> Action {

@@ -2,27 +2,33 @@
 //!
 //! Each watched scope, a namespace or the whole cluster, has a cache of applications and an `index` of
 //! their pods. A change to either queues the application (`applications`), and a `pass` then performs
-//! the planner's steps through `api`.
+//! the planner's steps through `api`. `schedules` does the same for schedules.
 
 mod api;
 mod applications;
 mod index;
+mod leader;
 mod metrics;
 mod pass;
 mod provision;
 mod recorder;
+mod schedules;
 mod scope;
 mod stored;
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use kube::Client;
+use kube::runtime::controller::Action;
 use tokio::net::TcpListener;
+use tokio::sync::mpsc;
 
 use crate::Config;
+use leader::Leadership;
 use metrics::Metrics;
 use recorder::Recorder;
 use scope::Scope;
@@ -47,16 +53,34 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     });
     serve_metrics(&operator).await?;
 
+    // Watches start only once this replica leads, so it never acts on what it saw before.
     let work = async {
         let scopes = Scope::all(&operator).await;
-        join_all(scopes.into_iter().map(|scope| applications::run(operator.clone(), scope))).await;
+        join_all(scopes.into_iter().map(|scope| {
+            let (ended, endings) = mpsc::unbounded_channel();
+            join(
+                applications::run(operator.clone(), scope.clone(), ended),
+                schedules::run(operator.clone(), scope, endings),
+            )
+        }))
+        .await;
     };
+    let mut leadership = Leadership::seek(&operator).await?;
     // Every step is safe to interrupt, so there is nothing to finish first.
-    tokio::select! {
-        () = work => anyhow::bail!("the watches have ended"),
-        stop = stop => tracing::info!("stopping on {}", stop.signal),
-    }
-    Ok(())
+    let outcome = tokio::select! {
+        outcome = leadership.hold_during(work) => outcome,
+        stop = stop => {
+            tracing::info!("stopping on {}", stop.signal);
+            Ok(())
+        }
+    };
+    leadership.resign().await;
+    outcome
+}
+
+fn requeue(timer: Option<Duration>) -> Action {
+    // A timer stands still while a machine sleeps, and does not follow a clock that is set.
+    timer.map_or(Action::await_change(), |timer| Action::requeue(timer.min(Duration::from_hours(1))))
 }
 
 async fn serve_metrics(operator: &Arc<Operator>) -> anyhow::Result<()> {

@@ -53,11 +53,14 @@ impl Scope {
         })
     }
 
-    /// Yields when the answers of [`serves`](Self::serves) may have changed.
-    pub fn changes(&self) -> BoxStream<'static, ()> {
-        self.filter.as_ref().map_or(stream::pending().boxed(), |filter| {
-            WatchStream::from_changes(filter.changes.clone()).boxed()
-        })
+    /// Yields all of `store` whenever the answers of [`serves`](Self::serves) may have changed.
+    pub fn reselected<K>(&self, store: Store<K>) -> BoxStream<'static, ObjectRef<K>>
+    where
+        K: Resource<DynamicType = ()> + Clone + Send + Sync,
+    {
+        let Some(filter) = &self.filter else { return stream::pending().boxed() };
+        let all = move |()| stream::iter(store.state()).map(|object| ObjectRef::from_obj(&*object));
+        WatchStream::from_changes(filter.changes.clone()).flat_map(all).boxed()
     }
 
     pub fn watch<K>(&self, config: watcher::Config) -> impl Stream<Item = watcher::Event<K>> + Send + use<K>

@@ -1,4 +1,6 @@
-use firesteel_api::resource::{SparkApplication, SparkApplicationStatus};
+use firesteel_api::resource::{
+    ScheduleStatus, ScheduledSparkApplication, SparkApplication, SparkApplicationStatus,
+};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::Resource;
 use serde::{Deserialize, Deserializer};
@@ -17,6 +19,17 @@ pub struct StoredApplication {
     pub status: SparkApplicationStatus,
 }
 
+#[derive(Clone, Debug, Deserialize, Resource)]
+#[resource(inherit = ScheduledSparkApplication)]
+pub struct StoredSchedule {
+    #[serde(deserialize_with = "lean")]
+    pub metadata: ObjectMeta,
+    #[serde(default)]
+    pub spec: Json,
+    #[serde(default)]
+    pub status: ScheduleStatus,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Json(Box<str>);
 
@@ -33,6 +46,6 @@ impl<'de> Deserialize<'de> for Json {
 }
 
 /// Managed fields and `kubectl`'s annotation are each as large as the spec, and are not used.
-pub fn lean<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
+fn lean<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
     Ok(ObjectMeta { managed_fields: None, annotations: None, ..ObjectMeta::deserialize(deserializer)? })
 }

@@ -12,6 +12,9 @@ const PROTOCOL_VERSION: &str = "4.1.0";
 /// SparkR adds this to every session's settings.
 const DERBY_DIR: &str = "spark.r.sql.derby.temp.dir";
 
+/// SparkR asks for this before it moves a data frame, and stops if it has no value.
+const ARROW: &str = "spark.sql.execution.arrow.sparkr.enabled";
+
 /// What a script's connections share.
 pub struct Session {
     pub spark: SparkContext,
@@ -22,7 +25,9 @@ pub struct Session {
 
 impl Session {
     pub fn new(spark: SparkContext, version_file: PathBuf) -> Self {
-        Self { conf: Mutex::new(spark.conf().clone()), spark, version_file }
+        let mut conf = spark.conf().clone();
+        conf.0.insert(ARROW.into(), "false".into());
+        Self { conf: Mutex::new(conf), spark, version_file }
     }
 
     /// The version of the script's SparkR, which the load hook reports.

@@ -1,0 +1,97 @@
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+use tempfile::tempdir;
+
+use crate::{seeded, sorted, spark};
+
+fn names(folder: &Path) -> Vec<String> {
+    sorted(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect())
+}
+
+fn lines(bytes: &[u8], partitions: usize) -> Vec<String> {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("text"), bytes).unwrap();
+    spark().text_file_in(folder.path(), partitions).unwrap().collect().unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn splits_never_lose_or_repeat_a_line(text in "[aé\r\n]{0,60}", partitions in 1..90usize) {
+        let normal = text.replace("\r\n", "\n").replace('\r', "\n");
+        prop_assert_eq!(lines(text.as_bytes(), partitions), normal.lines().collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_line_ending_may_straddle_two_blocks() {
+    for len in [65_534, 65_535, 65_536, 300_000] {
+        let long = "x".repeat(len);
+        for partitions in [1, 3] {
+            assert_eq!(lines(format!("{long}\r\nend\r\n").as_bytes(), partitions), [&long, "end"]);
+        }
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_dropped_and_bad_bytes_are_replaced() {
+    assert_eq!(lines(b"\xef\xbb\xbffirst\nbad \xff\n", 7), ["first", "bad \u{fffd}"]);
+}
+
+#[test]
+fn folders_globs_and_lists_are_read_in_order() {
+    let (spark, folder) = (spark(), tempdir().unwrap());
+    for name in ["b.txt", "a.txt", "c,[1].log", "_SUCCESS", ".a.txt.crc"] {
+        fs::write(folder.path().join(name), name).unwrap();
+    }
+    let read = |pattern: &str| spark.text_file(pattern.replace('@', folder.path().to_str().unwrap())).unwrap().collect().unwrap();
+    assert_eq!(read("@"), ["a.txt", "b.txt", "c,[1].log"]);
+    assert_eq!(read("file://@/*.txt"), ["a.txt", "b.txt"]);
+    assert_eq!(read("@/b.txt,@/a.txt"), ["b.txt", "a.txt"]);
+    assert_eq!(read("@/c,[1].log"), ["c,[1].log"]);
+}
+
+#[test]
+fn input_that_cannot_be_read_as_text_is_refused_with_the_cause() {
+    let (spark, folder) = (spark(), tempdir().unwrap());
+    fs::create_dir_all(folder.path().join("outer/inner")).unwrap();
+    fs::write(folder.path().join("logs.GZ"), "").unwrap();
+    for (path, cause) in [
+        (folder.path().join("missing"), "missing: no such file or folder"),
+        (folder.path().join("outer"), "inner: this is not a regular file"),
+        (folder.path().join("logs.GZ"), "reading .gz files is not supported"),
+        ("s3a://bucket/key".into(), "s3a:// is not supported"),
+    ] {
+        let error = spark.text_file(path).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn output_has_a_file_for_each_partition_and_is_never_overwritten() {
+    let folder = tempdir().unwrap();
+    let (numbers, output) = (spark().parallelize(1..=3, 2).unwrap(), folder.path().join("new/out"));
+    numbers.save_as_text_file(&output).unwrap();
+    let error = numbers.map(|n| n * 10).save_as_text_file(&output).unwrap_err();
+    assert!(error.to_string().ends_with("out: it already exists; remove it or choose another path"), "{error}");
+    assert_eq!(names(&folder.path().join("new")), ["out"]);
+    assert_eq!(names(&output), ["_SUCCESS", "part-00000", "part-00001"]);
+    assert_eq!(fs::read_to_string(output.join("part-00001")).unwrap(), "2\n3\n");
+}
+
+#[test]
+fn a_job_that_fails_leaves_no_output() {
+    let folder = tempdir().unwrap();
+    let numbers = spark().parallelize(0..4, 4).unwrap().try_map(|n| if n == 3 { Err("bad") } else { Ok(n) });
+    assert!(numbers.save_as_text_file(folder.path().join("out")).is_err());
+    assert_eq!(names(folder.path()), [""; 0]);
+}
+
+#[test]
+fn the_temporary_folder_goes_with_the_context() {
+    let folder = spark().temporary_dir().to_owned();
+    assert!(folder.parent().unwrap().exists() && !folder.exists());
+}

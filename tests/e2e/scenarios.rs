@@ -1,0 +1,98 @@
+//! A user's Rust application, for the end-to-end tests. Its first argument picks what it does.
+
+use std::path::Path;
+use std::process::{self, ExitCode};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use firesteel_engine::{AppResult, Rdd, SparkContext};
+
+fn main() -> ExitCode {
+    firesteel_engine::run(|spark| {
+        let arguments: Vec<_> = env::args().skip(1).collect();
+        match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["operators"] => operators(spark),
+            ["cache"] => cache(spark),
+            ["panic"] => panic(spark),
+            ["crash-once", marker] => crash_once(spark, marker),
+            ["crash-always"] => Ok(spark.parallelize([0], 1)?.map(|_| -> u8 { process::abort() }).count().map(drop)?),
+            ["fail-once", marker] => fail_once(Path::new(marker)),
+            ["hang", output] => hang(spark, output),
+            ["echo", rest @ ..] => echo(spark, rest),
+            _ => Err("unknown scenario".into()),
+        }
+    })
+}
+
+fn process_ids(spark: &SparkContext) -> firesteel_engine::Result<Vec<u32>> {
+    spark.parallelize(0..8, 8)?.map(|_| (process::id(), ())).reduce_by_key(|(), ()| ()).sort_by_key()?.keys().collect()
+}
+
+fn sums(spark: &SparkContext) -> firesteel_engine::Result<Rdd<(u64, u64)>> {
+    Ok(spark.parallelize(0..200_000u64, 6)?.key_by(|n| n % 1000).group_by_key().map_values(|values| values.iter().sum()))
+}
+
+fn operators(spark: &SparkContext) -> AppResult {
+    let names = spark.parallelize((0..1000u64).step_by(250).map(|key| (key, format!("key {key}"))), 2)?;
+    println!("{:?}", sums(spark)?.join(&names).sort_by_key()?.values().collect()?);
+    let executors = process_ids(spark)?;
+    println!("{} executors, the driver among them: {}", executors.len(), executors.contains(&process::id()));
+    Ok(())
+}
+
+fn cache(spark: &SparkContext) -> AppResult {
+    static COMPUTED: AtomicU64 = AtomicU64::new(0);
+    let stamps = spark.parallelize(0..9, 9)?.map(|_| (process::id(), COMPUTED.fetch_add(1, SeqCst))).cache();
+    let first = stamps.collect()?;
+    let backwards = stamps.collect_partitions((0..9).rev())?;
+    println!("recomputed: {}", !first.iter().eq(backwards.iter().rev().flatten()));
+    Ok(())
+}
+
+#[allow(clippy::panic)]
+fn panic(spark: &SparkContext) -> AppResult {
+    let before = process_ids(spark)?;
+    let failing = spark.parallelize(0..4, 4)?.map(|n| if n == 2 { panic!("record {n} is bad") } else { n });
+    let error = failing.count().err().ok_or("the job succeeded")?;
+    println!("same executors: {}", before == process_ids(spark)?);
+    Err(error.into())
+}
+
+/// One executor dies in the second stage, with the shuffle output that it holds.
+fn crash_once(spark: &SparkContext, marker: &str) -> AppResult {
+    let sums = sums(spark)?.map_values_with(marker.to_owned(), |marker, sum| {
+        if fs::File::create_new(marker).is_ok() {
+            process::abort();
+        }
+        sum
+    });
+    println!("{:?}", sums.values().reduce(|a, b| a + b)?);
+    Ok(())
+}
+
+fn fail_once(marker: &Path) -> AppResult {
+    if fs::File::create_new(marker).is_ok() {
+        return Err("the first attempt fails".into());
+    }
+    println!("the second attempt succeeds");
+    Ok(())
+}
+
+/// Never ends, in the middle of writing its output.
+fn hang(spark: &SparkContext, output: &str) -> AppResult {
+    let records = spark.parallelize(0..2, 2)?.map(|n| {
+        eprintln!("task {n} is running");
+        thread::sleep(Duration::from_secs(600));
+        n
+    });
+    println!("{}", process::id());
+    Ok(records.save_as_text_file(output)?)
+}
+
+fn echo(spark: &SparkContext, arguments: &[&str]) -> AppResult {
+    let greeting = || env::var("GREETING").unwrap_or_default();
+    let on_executor = spark.parallelize([()], 1)?.map(move |()| greeting()).collect()?;
+    println!("{arguments:?} {:?} {on_executor:?} {:?}", greeting(), spark.conf().0.get("my.setting"));
+    Ok(())
+}

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# The same functions as node.sh, for the kind cluster that FIRESTEEL_KIND_CLUSTER names. The cluster is
+# its owner's: `up` only finds it and `down` leaves it running.
+
+KIND=$FIRESTEEL_KIND_CLUSTER
+
+obstacle() {
+  kind get clusters 2>/dev/null | grep -qxF "$KIND" || echo "kind has no cluster named $KIND"
+}
+
+install_tools() { need_conda "$TOOLS" kubernetes-client=1.34 kubernetes-helm=4; }
+
+up() {
+  install_tools
+  mkdir -p "$STATE"
+  (umask 077 && kind get kubeconfig --name "$KIND" >"$KUBECONFIG")
+}
+
+down() { rm -f "$KUBECONFIG"; }
+
+exec_in_cluster() {
+  [[ -s $KUBECONFIG ]] || die "the cluster is not up"
+  exec "$@"
+}
+
+make_node_folder() {
+  local node
+  for node in $(kind get nodes --name "$KIND"); do docker exec "$node" install -d -m 1777 "$1"; done
+}
+
+build_archive() { # ARCHIVE IMAGE BUILD-OPTION...
+  docker build --quiet -t "$2" "${@:3}" >/dev/null
+  docker save --output "$1" "$2"
+}
+
+load_archive() { kind load image-archive --name "$KIND" "$1"; }
+
+add_image() { die "kind needs a whole archive; use load"; }

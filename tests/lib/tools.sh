@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Where the tests keep what they build and install, and how they install it. The other scripts source this.
+
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+CACHE=${FIRESTEEL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/firesteel}
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
+export FIRESTEEL_CACHE=$CACHE
+
+die() { echo "${0##*/}: $*" >&2; exit 1; }
+
+need_debian() { # PACKAGE...
+  local name missing=() sudo=()
+  for name; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -o DPkg::Lock::Timeout=300 install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs from conda-forge into PREFIX, unless the same packages are there.
+need_conda() { # PREFIX PACKAGE...
+  local stamp=$1/firesteel-packages
+  [[ -e $stamp && $(<"$stamp") == "${*:2}" ]] && return
+  command -v micromamba >/dev/null || die "micromamba is needed to install ${*:2}"
+  rm -rf "$1"
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+  echo "${*:2}" >"$stamp"
+}
+
+# Puts Rscript, with SparkR and lintr, on the PATH. The rest of its folder, with compilers, stays off it.
+need_r() {
+  need_conda "$CACHE/r" r-sparkr=4.1 r-lintr
+  mkdir -p "$CACHE/bin"
+  ln -sf "$CACHE/r/bin/Rscript" "$CACHE/bin/"
+  PATH=$CACHE/bin:$PATH
+}
+
+# Sets SPARK_HOME to a whole Apache Spark.
+need_spark() {
+  need_debian openjdk-17-jdk-headless
+  need_conda "$CACHE/spark" --no-deps pyspark=4.1
+  SPARK_HOME=$(find "$CACHE/spark" -type d -name jars -printf '%h\n' -quit)
+  export SPARK_HOME SPARK_LOCAL_IP=127.0.0.1
+}
+
+# Prints the folder of Cargo's output for a profile.
+profile_folder() { echo "$CARGO_TARGET_DIR/${1/#dev/debug}"; }
+
+cargo_in_root() { (cd "$ROOT" && cargo "$@"); }
