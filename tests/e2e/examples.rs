@@ -28,8 +28,11 @@ pub fn page_ranks() -> String {
     let links: Vec<_> = text.lines().skip(1).map(|line| line.split_once(' ').unwrap()).collect();
     let mut ranks: BTreeMap<_, f64> = links.iter().map(|(page, _)| (*page, 1.0)).collect();
     for _ in 0..20 {
-        let share = |source: &str| ranks[source] / links.iter().filter(|(page, _)| *page == source).count() as f64;
-        let received = |page: &str| links.iter().filter(|(_, target)| *target == page).map(|(source, _)| share(source)).sum::<f64>();
+        let share =
+            |source: &str| ranks[source] / links.iter().filter(|(page, _)| *page == source).count() as f64;
+        let received = |page: &str| {
+            links.iter().filter(|(_, target)| *target == page).map(|(source, _)| share(source)).sum::<f64>()
+        };
         ranks = ranks.keys().map(|page| (*page, 0.15 + 0.85 * received(page))).collect();
     }
     let mut ranks = Vec::from_iter(ranks);
@@ -39,7 +42,10 @@ pub fn page_ranks() -> String {
 
 /// The fits are those of plain R.
 pub fn r_job() -> String {
-    format!("degree 1: R squared is 0.753\ndegree 2: R squared is 0.819\ndegree 3: R squared is 0.819\n{}", top_words(3))
+    format!(
+        "degree 1: R squared is 0.753\ndegree 2: R squared is 0.819\ndegree 3: R squared is 0.819\n{}",
+        top_words(3)
+    )
 }
 
 #[test]
@@ -50,7 +56,10 @@ fn word_count_runs_with_no_cluster() {
 #[test]
 fn page_rank_runs_with_no_cluster_and_leaves_its_checkpoints() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.firesteel(&["run", &manifest("page-rank"), "--checkpoint-dir", "saved"]).output(), page_ranks());
+    assert_eq!(
+        sandbox.firesteel(&["run", &manifest("page-rank"), "--checkpoint-dir", "saved"]).output(),
+        page_ranks()
+    );
     let attempt = (0..2).fold(sandbox.path("saved"), |folder, _| folder.join(&names(&folder)[0]));
     assert_eq!(names(&attempt).len(), 4);
     for checkpoint in names(&attempt) {
@@ -66,5 +75,8 @@ fn the_r_job_runs_with_no_cluster() {
 
 #[test]
 fn spark_pi_is_picked_by_its_class() {
-    assert_eq!(Sandbox::new().firesteel(&["submit", "--class", "SparkPi", "3"]).output(), "Pi is roughly 3.141593\n");
+    assert_eq!(
+        Sandbox::new().firesteel(&["submit", "--class", "SparkPi", "3"]).output(),
+        "Pi is roughly 3.141593\n"
+    );
 }

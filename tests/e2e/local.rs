@@ -26,16 +26,27 @@ fn run(mut spec: Value) -> Finished {
 
 #[test]
 fn threads_and_processes_give_the_same_answer() {
-    let sums = (0..1000u64).step_by(250).map(|key| ((key..200_000).step_by(1000).sum::<u64>(), format!("key {key}")));
+    let sums = (0..1000u64)
+        .step_by(250)
+        .map(|key| ((key..200_000).step_by(1000).sum::<u64>(), format!("key {key}")));
     let sums = format!("{:?}", sums.collect::<Vec<_>>());
-    assert_eq!(submit("local[3]", &["operators"]).output(), format!("{sums}\n1 executors, the driver among them: true\n"));
-    assert_eq!(submit(CLUSTER, &["operators"]).output(), format!("{sums}\n2 executors, the driver among them: false\n"));
+    assert_eq!(
+        submit("local[3]", &["operators"]).output(),
+        format!("{sums}\n1 executors, the driver among them: true\n")
+    );
+    assert_eq!(
+        submit(CLUSTER, &["operators"]).output(),
+        format!("{sums}\n2 executors, the driver among them: false\n")
+    );
 }
 
 #[test]
 fn an_application_runs_with_no_launcher() {
     let sandbox = Sandbox::new();
-    assert_contains(Finished::run(sandbox.command(&scenarios()).arg("operators"), "").output(), "1 executors");
+    assert_contains(
+        Finished::run(sandbox.command(&scenarios()).arg("operators"), "").output(),
+        "1 executors",
+    );
     sandbox.assert_nothing_is_left();
 }
 
@@ -49,7 +60,10 @@ fn a_panic_fails_the_task_and_not_the_executor() {
     let finished = submit(CLUSTER, &["panic"]);
     assert_eq!(finished.stdout, "same executors: true\n");
     let log = finished.error();
-    assert!(log.lines().any(|line| line.contains("failed 4 times") && line.ends_with("record 2 is bad")), "{log}");
+    assert!(
+        log.lines().any(|line| line.contains("failed 4 times") && line.ends_with("record 2 is bad")),
+        "{log}"
+    );
 }
 
 #[test]
@@ -61,7 +75,10 @@ fn a_job_survives_the_loss_of_an_executor_and_its_shuffle_output() {
 
 #[test]
 fn executors_that_keep_crashing_fail_the_application() {
-    assert_contains(submit(CLUSTER, &["crash-always"]).error(), "5 executors have crashed, the last with signal: 6");
+    assert_contains(
+        submit(CLUSTER, &["crash-always"]).error(),
+        "5 executors have crashed, the last with signal: 6",
+    );
 }
 
 #[test]
@@ -82,7 +99,8 @@ fn arguments_variables_and_settings_arrive_as_written() {
         "driver": {"envVars": {"NAME": "world"}, "env": [{"name": "GREETING", "value": "hello $(NAME) $$(NAME)"}]},
     }));
     assert_eq!(finished.stderr.matches("no effect on the native engine: spark.serializer\n").count(), 1);
-    let expected = r#"["--flag", "two words", "$(HOME) \"é\"\n"] "hello world $(NAME)" ["$(HOME)"] Some("a=b")"#;
+    let expected =
+        r#"["--flag", "two words", "$(HOME) \"é\"\n"] "hello world $(NAME)" ["$(HOME)"] Some("a=b")"#;
     assert_eq!(finished.output().trim_end(), expected);
 }
 
@@ -90,7 +108,15 @@ fn arguments_variables_and_settings_arrive_as_written() {
 fn a_properties_file_is_read_as_people_write_it() {
     let sandbox = Sandbox::new();
     sandbox.write("defaults.conf", "\u{feff}# Ours\r\n\r\nmy.setting   café \r\nspark.executorEnv.GREETING=hi\r\nspark.master: local\r\n");
-    let finished = sandbox.firesteel(&["submit", "--properties-file", "defaults.conf", "--master", CLUSTER, &scenarios(), "echo"]);
+    let finished = sandbox.firesteel(&[
+        "submit",
+        "--properties-file",
+        "defaults.conf",
+        "--master",
+        CLUSTER,
+        &scenarios(),
+        "echo",
+    ]);
     assert_eq!(finished.output(), "[] \"\" [\"hi\"] Some(\"café\")\n");
 }
 
@@ -156,16 +182,27 @@ fn nothing_is_left_after_ctrl_c_a_killed_driver_or_a_killed_launcher() {
 #[test]
 fn the_driver_and_each_executor_serve_metrics_on_loopback() {
     let hanging = Hanging::start(CLUSTER);
-    let addresses = hanging.log.lines().filter_map(|line| line.split_once("http://")?.1.strip_suffix("/metrics"));
+    let addresses =
+        hanging.log.lines().filter_map(|line| line.split_once("http://")?.1.strip_suffix("/metrics"));
     let scrape = |address: &str| {
         assert!(address.starts_with("127.0.0.1:"), "{address}");
         let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
         socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
         socket.read_to_string(&mut page).unwrap();
-        page.lines().find(|line| line.starts_with("firesteel_") && line.contains("tasks_running")).unwrap().to_owned()
+        page.lines()
+            .find(|line| line.starts_with("firesteel_") && line.contains("tasks_running"))
+            .unwrap()
+            .to_owned()
     };
     let mut found: Vec<_> = addresses.map(scrape).collect();
     found.sort();
     hanging.end(Hanging::launcher, Signal::TERM);
-    assert_eq!(found, ["firesteel_driver_tasks_running 2", "firesteel_executor_tasks_running 1", "firesteel_executor_tasks_running 1"]);
+    assert_eq!(
+        found,
+        [
+            "firesteel_driver_tasks_running 2",
+            "firesteel_executor_tasks_running 1",
+            "firesteel_executor_tasks_running 1"
+        ]
+    );
 }

@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod cluster;
+mod docs;
 mod examples;
 mod local;
 mod manifests;
@@ -36,7 +37,10 @@ fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
 
 /// Waits until `read` gives `expected`.
 #[track_caller]
-fn eventually_eq<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(mut read: impl FnMut() -> T, expected: E) {
+fn eventually_eq<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(
+    mut read: impl FnMut() -> T,
+    expected: E,
+) {
     eventually(|| match read() {
         found if found == expected => Ok(()),
         found => Err(format!("expected {expected:?}, found {found:?}")),

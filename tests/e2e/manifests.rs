@@ -36,8 +36,16 @@ pub fn faults() -> Vec<(Value, &'static str, Noticer)> {
         (json!({"driver": {"memoryLimit": "1m"}}), "spec.driver.memoryLimit", Operator),
         (json!({"driver": {"labels": {"team": "two words"}}}), "spec.driver.labels[team]", Operator),
         (json!({"driver": {"template": {"spec": {"containers": "none"}}}}), "spec.driver", Operator),
-        (json!({"executor": {"volumeMounts": [{"name": "x", "mountPath": "/x"}]}}), "spec.executor.volumeMounts[0].name", Operator),
-        (json!({"sparkConf": {"spark.task.maxFailures": "0"}}), "spec.sparkConf[spark.task.maxFailures]", Operator),
+        (
+            json!({"executor": {"volumeMounts": [{"name": "x", "mountPath": "/x"}]}}),
+            "spec.executor.volumeMounts[0].name",
+            Operator,
+        ),
+        (
+            json!({"sparkConf": {"spark.task.maxFailures": "0"}}),
+            "spec.sparkConf[spark.task.maxFailures]",
+            Operator,
+        ),
         (json!({"deps": {"jars": ["a.jar"]}}), "spec.deps", Operator),
         (json!({"batchScheduler": "slurm"}), "spec.batchScheduler", Operator),
     ];
@@ -51,26 +59,39 @@ pub fn faults() -> Vec<(Value, &'static str, Noticer)> {
 }
 
 pub fn render(manifest: &str) -> Vec<Value> {
-    read_yaml(Finished::run(Sandbox::new().command(FIRESTEEL).args(["render", "-"]), manifest).output().as_bytes()).unwrap()
+    read_yaml(
+        Finished::run(Sandbox::new().command(FIRESTEEL).args(["render", "-"]), manifest).output().as_bytes(),
+    )
+    .unwrap()
 }
 
 #[test]
 fn validate_names_the_file_and_the_field_of_each_fault() {
     let (sandbox, faults) = (Sandbox::new(), faults());
     let files: Vec<_> = (0..faults.len()).map(|index| format!("{index}.yaml")).collect();
-    files.iter().zip(&faults).for_each(|(file, (spec, ..))| sandbox.write(file, application("app", spec.clone()).to_string()));
+    files
+        .iter()
+        .zip(&faults)
+        .for_each(|(file, (spec, ..))| sandbox.write(file, application("app", spec.clone()).to_string()));
     let good = crate::examples::manifest("word-count");
-    let arguments: Vec<_> = ["validate"].into_iter().chain(files.iter().map(String::as_str)).chain([&*good]).collect();
+    let arguments: Vec<_> =
+        ["validate"].into_iter().chain(files.iter().map(String::as_str)).chain([&*good]).collect();
     let finished = sandbox.firesteel(&arguments);
     assert_eq!(finished.stdout, format!("{good}: valid\n"));
     let errors = finished.error();
-    files.iter().zip(&faults).for_each(|(file, (_, field, _))| assert_contains(&errors, &format!("error: {file}: {field}")));
+    files
+        .iter()
+        .zip(&faults)
+        .for_each(|(file, (_, field, _))| assert_contains(&errors, &format!("error: {file}: {field}")));
 }
 
 #[test]
 fn run_and_render_refuse_what_validate_does() {
     let sandbox = Sandbox::new();
-    sandbox.write("app.yaml", application("app", json!({"type": "R", "source": "1", "executor": {"memory": "4 gigs"}})).to_string());
+    sandbox.write(
+        "app.yaml",
+        application("app", json!({"type": "R", "source": "1", "executor": {"memory": "4 gigs"}})).to_string(),
+    );
     for command in ["validate", "run", "render"] {
         let expected = "error: app.yaml: spec.executor.memory: \"4 gigs\" is not a size; write 4g or 4Gi\n";
         assert_eq!(sandbox.firesteel(&[command, "app.yaml"]).error(), expected);
@@ -79,13 +100,17 @@ fn run_and_render_refuse_what_validate_does() {
 
 #[test]
 fn a_file_that_is_no_application_says_why() {
-    let (sandbox, bomb) = (Sandbox::new(), (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect::<String>());
+    let (sandbox, bomb) =
+        (Sandbox::new(), (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect::<String>());
     for (content, cause) in [
         (String::new(), "there is no SparkApplication in it"),
         ("kind: SparkApplication".into(), "apiVersion: this field is required"),
         ("apiVersion: v1\nkind: sparkapplication".into(), "apiVersion: \"v1\" is not served"),
         ("a: 1\n  b: 2".into(), "line 2"),
-        (application("My_App", json!({"type": "R", "source": "1"})).to_string(), "metadata.name: \"My_App\" is not a name"),
+        (
+            application("My_App", json!({"type": "R", "source": "1"})).to_string(),
+            "metadata.name: \"My_App\" is not a name",
+        ),
         (application("app", json!({"type": "R"})).to_string(), "spec.mainApplicationFile: give the program"),
         ("[".repeat(100_000), "line 1"),
         (format!("a0: &a0 x\n{bomb}"), "budget breached"),
@@ -121,9 +146,15 @@ spec:
 ---
 ";
     let objects = render(&manifest.replace('\n', "\r\n"));
-    assert_eq!(objects.iter().map(|object| &object["kind"]).collect::<Vec<_>>(), ["Pod", "Service", "Secret", "Pod", "Pod"]);
+    assert_eq!(
+        objects.iter().map(|object| &object["kind"]).collect::<Vec<_>>(),
+        ["Pod", "Service", "Secret", "Pod", "Pod"]
+    );
     let executor = &objects[4]["spec"];
-    assert_eq!((&executor["hostNetwork"], &executor["volumes"][0]["secret"]["defaultMode"]), (&json!(true), &json!(0o644)));
+    assert_eq!(
+        (&executor["hostNetwork"], &executor["volumes"][0]["secret"]["defaultMode"]),
+        (&json!(true), &json!(0o644))
+    );
     let variables = &executor["containers"][0]["env"];
     assert_eq!((&variables[0]["value"], &variables[1]["value"]), (&json!("010"), &json!("no")));
 }

@@ -64,9 +64,16 @@ fn the_backend_refuses_a_wrong_secret() {
 #[ignore = "needs R with SparkR"]
 fn ctrl_c_leaves_no_r_process() {
     let sandbox = Sandbox::new();
-    sandbox.write("job.R", [PREAMBLE, "spark.lapply(1:2, function(n) { file.create(paste(n)); Sys.sleep(600) })"].concat());
+    sandbox.write(
+        "job.R",
+        [PREAMBLE, "spark.lapply(1:2, function(n) { file.create(paste(n)); Sys.sleep(600) })"].concat(),
+    );
     let mut command = sandbox.command(FIRESTEEL);
-    let mut launcher = command.args(["submit", "--master", "local-cluster[2,1,256]", "job.R"]).stderr(Stdio::null()).spawn().unwrap();
+    let mut launcher = command
+        .args(["submit", "--master", "local-cluster[2,1,256]", "job.R"])
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     eventually_eq(|| fs::read_dir(sandbox.path("")).unwrap().count(), 3);
     kill_process(Pid::from_child(&launcher), Signal::INT).unwrap();
     assert_eq!(launcher.wait().unwrap().code(), Some(130));

@@ -24,7 +24,8 @@ pub struct Finished {
 
 impl Finished {
     pub fn run(command: &mut Command, input: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
@@ -66,7 +67,10 @@ impl Sandbox {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.path("")).env("TMPDIR", self.0.path().join("tmp")).env("SANDBOX", self.0.path());
+        command
+            .current_dir(self.path(""))
+            .env("TMPDIR", self.0.path().join("tmp"))
+            .env("SANDBOX", self.0.path());
         command.env("RUST_BACKTRACE", "0");
         command
     }
@@ -84,14 +88,21 @@ impl Sandbox {
     /// The command lines of all that was started here, however indirectly. They inherit the variable.
     fn processes(&self) -> Vec<String> {
         let mark = format!("SANDBOX={}\0", self.0.path().display());
-        let read = |process: &Path, file| String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned();
+        let read = |process: &Path, file| {
+            String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned()
+        };
         let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        all.filter(|process| read(process, "environ").contains(&mark)).map(|process| read(&process, "cmdline")).collect()
+        all.filter(|process| read(process, "environ").contains(&mark))
+            .map(|process| read(&process, "cmdline"))
+            .collect()
     }
 }
 
 pub fn names(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }

@@ -16,7 +16,9 @@ fn main() -> ExitCode {
             ["cache"] => cache(spark),
             ["panic"] => panic(spark),
             ["crash-once", marker] => crash_once(spark, marker),
-            ["crash-always"] => Ok(spark.parallelize([0], 1)?.map(|_| -> u8 { process::abort() }).count().map(drop)?),
+            ["crash-always"] => {
+                Ok(spark.parallelize([0], 1)?.map(|_| -> u8 { process::abort() }).count().map(drop)?)
+            }
             ["fail-once", marker] => fail_once(Path::new(marker)),
             ["hang", output] => hang(spark, output),
             ["echo", rest @ ..] => echo(spark, rest),
@@ -26,11 +28,21 @@ fn main() -> ExitCode {
 }
 
 fn process_ids(spark: &SparkContext) -> firesteel_engine::Result<Vec<u32>> {
-    spark.parallelize(0..8, 8)?.map(|_| (process::id(), ())).reduce_by_key(|(), ()| ()).sort_by_key()?.keys().collect()
+    spark
+        .parallelize(0..8, 8)?
+        .map(|_| (process::id(), ()))
+        .reduce_by_key(|(), ()| ())
+        .sort_by_key()?
+        .keys()
+        .collect()
 }
 
 fn sums(spark: &SparkContext) -> firesteel_engine::Result<Rdd<(u64, u64)>> {
-    Ok(spark.parallelize(0..200_000u64, 6)?.key_by(|n| n % 1000).group_by_key().map_values(|values| values.iter().sum()))
+    Ok(spark
+        .parallelize(0..200_000u64, 6)?
+        .key_by(|n| n % 1000)
+        .group_by_key()
+        .map_values(|values| values.iter().sum()))
 }
 
 fn operators(spark: &SparkContext) -> AppResult {

@@ -6,8 +6,12 @@ FROM scratch AS scenarios
 COPY --from=files scenarios /app/
 USER 1000
 
-FROM ${DEBIAN_IMAGE} AS prometheus
-RUN apt-get update -qq && apt-get install -qq -y --no-install-recommends prometheus && rm -rf /var/lib/apt/lists
+# Debian's build cannot discover pods.
+FROM ${MAMBA_IMAGE} AS prometheus
+USER root
+RUN micromamba create --yes --quiet --prefix /prometheus --override-channels --channel conda-forge prometheus \
+    && micromamba clean --all --force-pkgs-dirs --yes --quiet
+ENV PATH=/prometheus/bin:$PATH
 USER 65534
 ENTRYPOINT ["prometheus"]
 

@@ -8,10 +8,8 @@ obstacle() {
   kind get clusters 2>/dev/null | grep -qxF "$KIND" || echo "kind has no cluster named $KIND"
 }
 
-install_tools() { need_conda "$TOOLS" kubernetes-client=1.34 kubernetes-helm=4; }
-
 up() {
-  install_tools
+  need_kubernetes_tools
   mkdir -p "$STATE"
   (umask 077 && kind get kubeconfig --name "$KIND" >"$KUBECONFIG")
 }

@@ -27,8 +27,8 @@ obstacle() {
 install_tools() {
   need_debian containerd runc containernetworking-plugins iptables iproute2 busybox-static catatonit openssl jq \
     procps buildah mmdebstrap
-  need_conda "$TOOLS" kubernetes-{server,node,client}=1.34 kubernetes-helm=4 coredns
-  [[ -x $TOOLS/bin/etcd ]] || install_etcd
+  need_kubernetes_tools
+  [[ -x $KUBERNETES_TOOLS/bin/etcd ]] || install_etcd
 }
 
 # Debian 12 and conda-forge have only an etcd too old for watches to work, so this unpacks Debian 13's.
@@ -49,7 +49,7 @@ install_etcd() (
   "${apt[@]}" update
   (cd download && "${apt[@]}" download etcd-server)
   dpkg-deb -x download/etcd-server_*.deb unpacked
-  install unpacked/usr/bin/etcd "$TOOLS/bin"
+  install unpacked/usr/bin/etcd "$KUBERNETES_TOOLS/bin"
 )
 
 # --- Files in the state directory ---

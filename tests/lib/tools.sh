@@ -5,6 +5,7 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 CACHE=${FIRESTEEL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/firesteel}
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
 export FIRESTEEL_CACHE=$CACHE
+KUBERNETES_TOOLS=$(realpath -m "${TEST_CLUSTER_TOOLS:-$CACHE/kubernetes}")
 
 die() { echo "${0##*/}: $*" >&2; exit 1; }
 
@@ -44,6 +45,17 @@ need_spark() {
   need_conda "$CACHE/spark" --no-deps pyspark=4.1
   SPARK_HOME=$(find "$CACHE/spark" -type d -name jars -printf '%h\n' -quit)
   export SPARK_HOME SPARK_LOCAL_IP=127.0.0.1
+}
+
+need_kubernetes_tools() { need_conda "$KUBERNETES_TOOLS" kubernetes-{server,node,client}=1.34 kubernetes-helm=4 coredns; }
+
+# Starts a cluster for this script alone, and stops it when the script ends. One that a developer has
+# started with `tests/cluster up` is left as it is.
+use_private_cluster() {
+  export TEST_CLUSTER_STATE=$CACHE/cluster-${0##*/}
+  trap '"$ROOT/tests/cluster" down' EXIT
+  "$ROOT/tests/cluster" down
+  "$ROOT/tests/cluster" up
 }
 
 # Prints the folder of Cargo's output for a profile.

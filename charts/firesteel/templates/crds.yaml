@@ -5,7 +5,7 @@ definitions exist. Deleting a definition would delete every application, so Helm
 {{- if .Values.crds.install }}
 {{- range $path, $_ := .Files.Glob "definitions/*.yaml" }}
 {{- $definition := $.Files.Get $path | fromYaml }}
-{{- $_ := set $definition.metadata "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false") }}
+{{- $_ := merge $definition.metadata.annotations (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false") }}
 ---
 {{ toYaml $definition }}
 {{- end }}

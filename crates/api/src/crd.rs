@@ -21,6 +21,9 @@ pub fn schedule() -> Value {
 
 fn definition<R: CustomResourceExt + JsonSchema>(longest_name: usize) -> Value {
     let mut definition = json!(R::crd());
+    // The API server wants a word on any group under k8s.io. This one is Kubeflow's, and predates the rule.
+    definition["metadata"]["annotations"] =
+        json!({"api-approved.kubernetes.io": "unapproved, compatible with Kubeflow"});
     let schema = &mut definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
     // Names become those of Services and the values of labels.
     let name =

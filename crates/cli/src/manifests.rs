@@ -55,8 +55,12 @@ fn check(text: &[u8], config: &Config) -> Result<Vec<Checked>> {
     let mut checked = Vec::new();
     for document in manifest::read(text)? {
         let mut application = match document {
-            Document::Application(app) => config.application(&app.metadata, &config.with_defaults(&json!(app.spec)))?,
-            Document::Schedule(schedule) => Schedule::new(config, &schedule.metadata, &json!(schedule.spec))?.example,
+            Document::Application(app) => {
+                config.application(&app.metadata, &config.with_defaults(&json!(app.spec)))?
+            }
+            Document::Schedule(schedule) => {
+                Schedule::new(config, &schedule.metadata, &json!(schedule.spec))?.example
+            }
             Document::Other => continue,
         };
         application.uid = Uuid::nil().to_string();

@@ -114,6 +114,17 @@ impl Config {
 
     /// Checks a spec that has the defaults in it.
     pub fn application(&self, metadata: &ObjectMeta, spec: &Value) -> Result<Application, Invalid> {
-        Application::new(metadata, Invalid::decode("spec", spec)?, self.r_engine)
+        let mut app = Application::new(metadata, Invalid::decode("spec", spec)?, self.r_engine)?;
+        if app.spec.batch_scheduler_options.is_some()
+            && app.spec.batch_scheduler.is_none()
+            && self.batch_scheduler.default.is_none()
+        {
+            app.warnings.push("spec.batchSchedulerOptions has no effect: there is no batchScheduler".into());
+        }
+        if app.spec.spark_ui_options.is_some() && !self.ui_service {
+            app.warnings
+                .push("spec.sparkUIOptions has no effect: the chart has turned the UI's Service off".into());
+        }
+        Ok(app)
     }
 }

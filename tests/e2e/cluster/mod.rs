@@ -1,1 +1,91 @@
+//! The chart on a real cluster, as `tests/cluster install` leaves it. Every command goes through
+//! `tests/cluster exec`, so none can reach another cluster.
 
+/// Declares tests that share the cluster.
+macro_rules! cluster_tests {
+    ($(fn $name:ident() $body:block)*) => {$(
+        #[test]
+        #[ignore = "needs the test cluster"]
+        fn $name() {
+            let _shared = crate::cluster::CLUSTER.read().unwrap_or_else(std::sync::PoisonError::into_inner);
+            $body
+        }
+    )*};
+}
+
+mod app;
+mod lifecycle;
+mod migration;
+mod native;
+mod operations;
+mod prometheus;
+mod release;
+mod schedules;
+mod spark;
+mod stuck;
+mod submit;
+
+use std::process::Command;
+use std::sync::RwLock;
+
+use serde_json::Value;
+
+use crate::repository;
+use crate::sandbox::Finished;
+
+/// A test that replaces the definitions or the main release takes this for writing.
+pub static CLUSTER: RwLock<()> = RwLock::new(());
+
+fn image(name: &str) -> String {
+    format!("localhost/firesteel/{name}:test")
+}
+
+pub fn exec(command: &[&str], input: &str) -> Finished {
+    Finished::run(
+        Command::new(repository().join("tests/cluster")).current_dir(repository()).arg("exec").args(command),
+        input,
+    )
+}
+
+#[derive(Clone, Copy)]
+struct Namespace(&'static str);
+
+const DEFAULT: Namespace = Namespace("default");
+
+impl Namespace {
+    fn try_kubectl(self, arguments: &[&str], input: &str) -> Finished {
+        exec(&[&["kubectl", "--namespace", self.0], arguments].concat(), input)
+    }
+
+    /// `words` are separated by single spaces.
+    #[track_caller]
+    fn kubectl(self, words: &str) -> String {
+        self.try_kubectl(&words.split(' ').collect::<Vec<_>>(), "").output()
+    }
+
+    /// An object, or null if there is none.
+    #[track_caller]
+    fn get(self, what: &str) -> Value {
+        serde_json::from_str(&self.kubectl(&format!("get {what} --ignore-not-found -o json")))
+            .unwrap_or_default()
+    }
+
+    #[track_caller]
+    fn list(self, what: &str) -> Vec<Value> {
+        self.get(what)["items"].as_array().cloned().unwrap_or_default()
+    }
+
+    #[track_caller]
+    fn apply(self, object: &Value) {
+        self.try_kubectl(&["apply", "-f", "-"], &object.to_string()).output();
+    }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn merged(mut base: Value, patch: Value) -> Value {
+    json_patch::merge(&mut base, &patch);
+    base
+}

@@ -125,7 +125,11 @@ mod tests {
 
     async fn call(endpoint: Endpoint) -> Result<(), Code> {
         let request = Fetch { shuffle: ShuffleId(0), maps: Vec::new(), reduce: 0 };
-        BlocksClient::new(endpoint.connect_lazy()).fetch(request).await.map(drop).map_err(|status| status.code())
+        BlocksClient::new(endpoint.connect_lazy())
+            .fetch(request)
+            .await
+            .map(drop)
+            .map_err(|status| status.code())
     }
 
     #[tokio::test]
@@ -144,7 +148,10 @@ mod tests {
         for (who, endpoint) in [
             ("another attempt's certificate", network(&impostor).endpoint(&address).unwrap()),
             ("a client that does not know the server", network(&distrustful).endpoint(&address).unwrap()),
-            ("no certificate", plain("https").tls_config(anonymous.domain_name(Credentials::PEER_NAME)).unwrap()),
+            (
+                "no certificate",
+                plain("https").tls_config(anonymous.domain_name(Credentials::PEER_NAME)).unwrap(),
+            ),
             ("no TLS", plain("http")),
         ] {
             assert!(call(endpoint).await.is_err(), "{who}");

@@ -20,7 +20,12 @@ fn rdd(id: u64, partitions: usize, parents: &[&Arc<Node>]) -> Arc<Node> {
     let shuffle = |parent: &&Arc<Node>| {
         let id = ShuffleId(parent.id.0);
         let lease = Lease { resource: Resource::Shuffle(id), release: Box::new(drop) };
-        Dependency::Shuffle(Arc::new(Shuffle { id, parent: Arc::clone(parent), write: work(), _lease: lease }))
+        Dependency::Shuffle(Arc::new(Shuffle {
+            id,
+            parent: Arc::clone(parent),
+            write: work(),
+            _lease: lease,
+        }))
     };
     let compute = Ok(Shipped::new(&(), |()| Box::new(()) as AnyCompute).unwrap());
     let recipe = Recipe { compute, dependencies: parents.iter().map(shuffle).collect(), lease: None };
@@ -62,7 +67,9 @@ impl Cluster {
     fn handle(&mut self, input: Input) {
         for action in self.scheduler.handle(input) {
             match action {
-                Action::Send(_, Command::Prepare(stage, plan)) => _ = self.stage_rdds.insert(stage, plan.rdds[0].id.0),
+                Action::Send(_, Command::Prepare(stage, plan)) => {
+                    _ = self.stage_rdds.insert(stage, plan.rdds[0].id.0)
+                }
                 Action::Send(executor, Command::Launch(spec)) => {
                     let task = Task { spec, executor, rdd: self.stage_rdds[&spec.stage] };
                     self.running.push(task);
@@ -87,13 +94,24 @@ impl Cluster {
 
     fn submit(&mut self, job: u64, rdd: &Arc<Node>) {
         let partitions = (0..rdd.partitions).collect();
-        self.handle(Input::Submit(Job { id: JobId(job), name: "count", rdd: rdd.clone(), partitions, work: work() }));
+        self.handle(Input::Submit(Job {
+            id: JobId(job),
+            name: "count",
+            rdd: rdd.clone(),
+            partitions,
+            work: work(),
+        }));
     }
 
     fn end(&mut self, task: Task, outcome: Result<Bytes, TaskFailure>) {
         self.running.retain(|running| running.spec.id != task.spec.id);
         let cached = vec![BlockId { rdd: RddId(task.rdd), partition: task.spec.partition }];
-        self.handle(Input::TaskEnded(TaskEnd { task: task.spec.id, outcome, metrics: TaskMetrics::default(), cached }));
+        self.handle(Input::TaskEnded(TaskEnd {
+            task: task.spec.id,
+            outcome,
+            metrics: TaskMetrics::default(),
+            cached,
+        }));
     }
 
     /// Lets tasks succeed, oldest first, for as long as one that is running meets `condition`.
@@ -207,7 +225,10 @@ fn oversized_results_fail_the_job_by_the_settings_name() {
     let mut cluster = Cluster::new(1, 2);
     cluster.submit(0, &rdd(0, 2, &[]));
     (0..2).for_each(|_| cluster.end(cluster.running[0], Ok(vec![0; 60].into())));
-    assert_eq!(cluster.finished[&0], Err("the results of count exceed spark.driver.maxResultSize (100)".into()));
+    assert_eq!(
+        cluster.finished[&0],
+        Err("the results of count exceed spark.driver.maxResultSize (100)".into())
+    );
 }
 
 proptest! {

@@ -6,7 +6,8 @@ use crate::{spark, spark_with};
 #[test]
 fn a_panic_fails_the_job_with_its_message_and_the_executor_lives_on() {
     let numbers = spark().parallelize(0..10, 5).unwrap();
-    let error = numbers.map(|n| if n == 7 { panic!("no {n} allowed") } else { n }).count().unwrap_err().to_string();
+    let error =
+        numbers.map(|n| if n == 7 { panic!("no {n} allowed") } else { n }).count().unwrap_err().to_string();
     assert!(error.starts_with("task 3 of stage 0 (count) failed on executor 0: panicked at"), "{error}");
     assert!(error.contains("failures.rs:") && error.ends_with(": no 7 allowed"), "{error}");
     assert_eq!(numbers.count().unwrap(), 10);
@@ -24,7 +25,10 @@ fn a_failed_task_is_tried_again() {
 
 #[test]
 fn a_closure_never_sees_a_failed_input_as_a_short_one() {
-    let numbers = spark().parallelize(0..5000, 1).unwrap().try_map(|n| if n == 4000 { Err("bad record") } else { Ok(n) });
+    let numbers = spark()
+        .parallelize(0..5000, 1)
+        .unwrap()
+        .try_map(|n| if n == 4000 { Err("bad record") } else { Ok(n) });
     let counted = numbers.map_partitions(|_, records| [records.count()]).cache();
     for _ in 0..2 {
         assert!(counted.collect().unwrap_err().to_string().ends_with(": bad record"));
@@ -40,7 +44,10 @@ fn a_record_routed_out_of_range_is_an_error() {
 #[test]
 fn datasets_of_two_contexts_do_not_mix() {
     let [first, second] = [1, 2].map(|n| spark().parallelize([n], 1).unwrap());
-    assert_eq!(first.union(&second).collect().unwrap_err().to_string(), "union was given RDDs of two different contexts");
+    assert_eq!(
+        first.union(&second).collect().unwrap_err().to_string(),
+        "union was given RDDs of two different contexts"
+    );
 }
 
 #[test]
@@ -56,6 +63,10 @@ fn a_type_that_cannot_be_read_back_is_named() {
 
 #[test]
 fn a_setting_that_is_not_honoured_is_refused() {
-    let error = SparkContext::with_conf(Conf::from_iter([("spark.io.encryption.enabled", "true")])).err().unwrap();
-    assert_eq!(error.to_string(), "spark.io.encryption.enabled: the native engine does not support encryption of spilled data");
+    let error =
+        SparkContext::with_conf(Conf::from_iter([("spark.io.encryption.enabled", "true")])).err().unwrap();
+    assert_eq!(
+        error.to_string(),
+        "spark.io.encryption.enabled: the native engine does not support encryption of spilled data"
+    );
 }

@@ -7,7 +7,12 @@ use tempfile::tempdir;
 use crate::{seeded, sorted, spark};
 
 fn names(folder: &Path) -> Vec<String> {
-    sorted(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect())
+    sorted(
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect(),
+    )
 }
 
 fn lines(bytes: &[u8], partitions: usize) -> Vec<String> {
@@ -47,7 +52,9 @@ fn folders_globs_and_lists_are_read_in_order() {
     for name in ["b.txt", "a.txt", "c,[1].log", "_SUCCESS", ".a.txt.crc"] {
         fs::write(folder.path().join(name), name).unwrap();
     }
-    let read = |pattern: &str| spark.text_file(pattern.replace('@', folder.path().to_str().unwrap())).unwrap().collect().unwrap();
+    let read = |pattern: &str| {
+        spark.text_file(pattern.replace('@', folder.path().to_str().unwrap())).unwrap().collect().unwrap()
+    };
     assert_eq!(read("@"), ["a.txt", "b.txt", "c,[1].log"]);
     assert_eq!(read("file://@/*.txt"), ["a.txt", "b.txt"]);
     assert_eq!(read("@/b.txt,@/a.txt"), ["b.txt", "a.txt"]);
@@ -76,7 +83,10 @@ fn output_has_a_file_for_each_partition_and_is_never_overwritten() {
     let (numbers, output) = (spark().parallelize(1..=3, 2).unwrap(), folder.path().join("new/out"));
     numbers.save_as_text_file(&output).unwrap();
     let error = numbers.map(|n| n * 10).save_as_text_file(&output).unwrap_err();
-    assert!(error.to_string().ends_with("out: it already exists; remove it or choose another path"), "{error}");
+    assert!(
+        error.to_string().ends_with("out: it already exists; remove it or choose another path"),
+        "{error}"
+    );
     assert_eq!(names(&folder.path().join("new")), ["out"]);
     assert_eq!(names(&output), ["_SUCCESS", "part-00000", "part-00001"]);
     assert_eq!(fs::read_to_string(output.join("part-00001")).unwrap(), "2\n3\n");

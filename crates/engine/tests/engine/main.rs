@@ -14,7 +14,8 @@ fn spark() -> SparkContext {
 }
 
 fn spark_with<const N: usize>(settings: [(&str, &str); N]) -> SparkContext {
-    SparkContext::with_conf(Conf::from_iter([("spark.master", "local[3]")].into_iter().chain(settings))).unwrap()
+    SparkContext::with_conf(Conf::from_iter([("spark.master", "local[3]")].into_iter().chain(settings)))
+        .unwrap()
 }
 
 fn seeded() -> Config {

@@ -12,7 +12,10 @@ use crate::{spark, spark_with};
 fn a_cached_partition_is_computed_once_until_it_is_unpersisted() {
     static COMPUTED: AtomicUsize = AtomicUsize::new(0);
     let cached = spark().parallelize(0..100, 4).unwrap().map(|_| COMPUTED.fetch_add(1, SeqCst)).cache();
-    assert_eq!((cached.union(&cached).count().unwrap(), cached.count().unwrap(), COMPUTED.load(SeqCst)), (200, 100, 100));
+    assert_eq!(
+        (cached.union(&cached).count().unwrap(), cached.count().unwrap(), COMPUTED.load(SeqCst)),
+        (200, 100, 100)
+    );
     cached.unpersist();
     assert_eq!((cached.count().unwrap(), COMPUTED.load(SeqCst)), (100, 200));
 }
@@ -22,7 +25,10 @@ fn a_partition_that_does_not_fit_is_computed_again_whole() {
     static COMPUTED: AtomicUsize = AtomicUsize::new(0);
     let numbers = spark_with([("spark.driver.memory", "1m")]).parallelize(0..100_000, 1).unwrap();
     let cached = numbers.map(|_| COMPUTED.fetch_add(1, SeqCst)).cache();
-    assert_eq!((cached.count().unwrap(), cached.count().unwrap(), COMPUTED.load(SeqCst)), (100_000, 100_000, 200_000));
+    assert_eq!(
+        (cached.count().unwrap(), cached.count().unwrap(), COMPUTED.load(SeqCst)),
+        (100_000, 100_000, 200_000)
+    );
 }
 
 #[test]

@@ -109,13 +109,8 @@ impl<'a> Pass<'a> {
         let driver_name =
             app.status.driver_info.pod_name.clone().unwrap_or_else(|| format!("{}-driver", self.name));
         let driver = self.api(kinds::POD).get::<v1::Pod>(&driver_name).await?;
-        if let Some((_, driver)) = driver.as_ref().and_then(Pod::summarize) {
-            self.view.pods.retain(|pod| pod.uid != driver.uid);
-            self.view.pods.push(driver);
-        }
-        self.view.intent = Intent::new(self.view.config, &app.metadata, &app.spec.parse());
-        (self.view.metadata, self.view.status) = (app.metadata, app.status);
-        self.view.found = Findings { refreshed: true, ..Findings::default() };
+        let driver = driver.as_ref().and_then(Pod::summarize).map(|(_, driver)| driver);
+        self.view.refresh(app.metadata, &app.spec.parse(), app.status, driver);
         Ok(true)
     }
 

@@ -161,6 +161,23 @@ pub fn plan(view: &View) -> Step {
 }
 
 impl View<'_> {
+    /// Takes in the application and its driver as the API server has them.
+    pub fn refresh(
+        &mut self,
+        metadata: ObjectMeta,
+        spec: &Value,
+        status: SparkApplicationStatus,
+        driver: Option<Pod>,
+    ) {
+        if let Some(driver) = driver {
+            self.pods.retain(|pod| pod.uid != driver.uid);
+            self.pods.push(driver);
+        }
+        self.intent = Intent::new(self.config, &metadata, spec);
+        (self.metadata, self.status) = (metadata, status);
+        self.found = Findings { refreshed: true, ..Findings::default() };
+    }
+
     /// Takes in a status that has been written.
     pub fn set_status(&mut self, status: SparkApplicationStatus) {
         // A refusal that was just recorded as a stall must still be known, or the step would be tried again at once.

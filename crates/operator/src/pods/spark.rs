@@ -37,8 +37,6 @@ pub fn apply_to_driver(attempt: &Attempt, draft: &mut Draft) -> Result<(), Inval
     let app = &attempt.app;
     draft.main.args.get_or_insert_default().extend(arguments(attempt).iter().map(|word| literal(word)));
     draft.main.image_pull_policy.get_or_insert_with(|| "IfNotPresent".into());
-    // A JVM leaves no report, so status quotes the end of its log.
-    draft.main.termination_message_policy.get_or_insert_with(|| "FallbackToLogsOnError".into());
     draft.env_from_pod_ip("SPARK_DRIVER_BIND_ADDRESS");
     draft.mount(draft::config_map("spark-conf-volume-driver", &attempt.launch_name()), at(CONF_DIR));
 
@@ -206,6 +204,11 @@ fn settings(attempt: &Attempt, template: &Draft) -> Result<StringMap, Invalid> {
     ];
     settings.extend(fixed.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
 
+    // The driver takes its own jar from its arguments, but gives executors only those that are listed.
+    if let (Language::Java, Program::File(jar)) = (attempt.spark_language(), &app.program) {
+        let jars = settings.entry("spark.jars".into()).or_default();
+        *jars = [jars.as_str(), jar].join(",").trim_start_matches(',').to_owned();
+    }
     let labels = attempt.labels().into_iter().chain([(labels::LAUNCHED.to_owned(), "true".to_owned())]);
     settings.extend(labels.map(|(key, value)| (format!("spark.kubernetes.executor.label.{key}"), value)));
     let selector = app.executor.pod.node_selector.iter();

@@ -1,0 +1,3 @@
+spark:
+  serviceAccount:
+    annotations: {}
