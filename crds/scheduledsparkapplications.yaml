@@ -681,7 +681,9 @@ spec:
                         description: The CPU limit. By default none.
                         type: string
                       coreRequest:
-                        description: The CPU request, such as `500m`. By default `cores`.
+                        description: >-
+                          The CPU request, such as `500m`. By default `cores`, and `100m` for a native
+                          driver that sets neither.
                         type: string
                       cores:
                         description: >-
@@ -2964,7 +2966,9 @@ spec:
                         description: The CPU limit. By default none.
                         type: string
                       coreRequest:
-                        description: The CPU request, such as `500m`. By default `cores`.
+                        description: >-
+                          The CPU request, such as `500m`. By default `cores`, and `100m` for a native
+                          driver that sets neither.
                         type: string
                       cores:
                         description: >-

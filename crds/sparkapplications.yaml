@@ -651,7 +651,9 @@ spec:
                     description: The CPU limit. By default none.
                     type: string
                   coreRequest:
-                    description: The CPU request, such as `500m`. By default `cores`.
+                    description: >-
+                      The CPU request, such as `500m`. By default `cores`, and `100m` for a native
+                      driver that sets neither.
                     type: string
                   cores:
                     description: >-
@@ -2934,7 +2936,9 @@ spec:
                     description: The CPU limit. By default none.
                     type: string
                   coreRequest:
-                    description: The CPU request, such as `500m`. By default `cores`.
+                    description: >-
+                      The CPU request, such as `500m`. By default `cores`, and `100m` for a native
+                      driver that sets neither.
                     type: string
                   cores:
                     description: >-

@@ -59,3 +59,7 @@ pub use files::scratch::sweep;
 pub use firesteel_contract::{Conf, conf::keys};
 pub use rdd::Rdd;
 pub use record::{Chunks, Data, Key, Records};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

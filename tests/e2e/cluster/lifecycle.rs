@@ -107,6 +107,22 @@ cluster_tests! {
         }
     }
 
+    fn a_ui_service_that_is_refused_does_not_stop_the_job() {
+        let app = App::create("bad-ui", shell("true", json!({"sparkUIOptions": {"serviceType": "Teleport"}})));
+        app.reaches("COMPLETED");
+        assert_contains(app.has_event("FailedCreate"), "Service bad-ui-ui-svc was not created");
+    }
+
+    fn executors_are_kept_on_request() {
+        let spec = shell(UNTIL_RELEASED, json!({"executor": {"deleteOnTermination": false}}));
+        let app = App::create("keeps-executors", spec);
+        app.until(|status| status["executorState"].as_object().is_some_and(|states| states.values().eq(["COMPLETED"])));
+        app.reaches("RUNNING");
+        app.release();
+        app.reaches("COMPLETED");
+        assert_eq!(app.executors().len(), 1);
+    }
+
     fn a_driver_that_the_api_server_rejects_is_retried_within_its_own_budget() {
         let policy = json!({"type": "OnFailure", "onSubmissionFailureRetries": 1, "onSubmissionFailureRetryInterval": 1});
         let app = App::create("rejected", shell("true", json!({"restartPolicy": policy, "driver": {"priorityClassName": "none-such"}})));

@@ -46,7 +46,7 @@ object! {
         /// Cores that the process counts on; an executor runs this many tasks at once. 1 by default.
         #[schemars(range(min = 1))]
         pub cores: Option<i32>,
-        /// The CPU request, such as `500m`. By default `cores`.
+        /// The CPU request, such as `500m`. By default `cores`, and `100m` for a native driver that sets neither.
         pub core_request: Option<String>,
         /// The CPU limit. By default none.
         pub core_limit: Option<String>,

@@ -44,8 +44,8 @@ keys! {
     /// Where tasks run. A launcher sets it.
     MASTER: Master = "spark.master", "local[*]";
 
-    /// The CPU request of the driver pod.
-    DRIVER_CORES: NonZeroU32 = "spark.driver.cores", "1";
+    /// The CPU request of the driver pod. By default a tenth of a core.
+    DRIVER_CORES: Option<NonZeroU32> = "spark.driver.cores";
     /// The driver's memory. Under a `local` master the tasks share it.
     DRIVER_MEMORY: Memory = "spark.driver.memory", "1g";
     /// What the driver pod gets beyond its memory. By default, the overhead factor's share and at least 384 MiB.

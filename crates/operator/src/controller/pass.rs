@@ -16,7 +16,7 @@ use super::api::{Collection, Error, Result, optional};
 use super::applications::Applications;
 use super::stored::StoredApplication;
 use crate::kinds::{self, Kind};
-use crate::plan::{self, Findings, Intent, Pod, Provisioned, Refusal, Stall, Step, View};
+use crate::plan::{self, Diagnosis, Findings, Intent, Memory, Pod, Refusal, Stall, Step, View};
 use crate::pods::container_name;
 
 /// After so many steps the application goes to the back of the queue.
@@ -27,7 +27,7 @@ const MOST_STEPS: usize = 25;
 pub struct Memo {
     /// How many passes in a row have failed.
     pub failures: u32,
-    provisioned: Option<Provisioned>,
+    memory: Memory,
     /// The versions that our own writes have replaced. The cache may still hold one of them.
     superseded: Vec<String>,
 }
@@ -60,12 +60,12 @@ impl<'a> Pass<'a> {
             status: app.status.clone(),
             pods: context.index.lock().pods(&namespace, &name),
             now: Timestamp::now(),
-            provisioned: memo.provisioned.take(),
+            memory: std::mem::take(&mut memo.memory),
             found: Findings::default(),
         };
         let mut pass = Self { context, namespace, name, view, superseded: &mut memo.superseded };
         let outcome = pass.follow_plan().await;
-        memo.provisioned = pass.view.provisioned;
+        memo.memory = pass.view.memory;
         outcome
     }
 
@@ -202,8 +202,8 @@ impl<'a> Pass<'a> {
             .into_iter()
             .filter(|event| event.reason.as_deref() != Some("FailedScheduling"))
             .max_by_key(|event| event.last_timestamp.clone());
-        self.view.found.diagnosis =
-            Some(latest.and_then(|event| Some(Stall { reason: event.reason?, message: event.message? })));
+        let stall = latest.and_then(|event| Some(Stall { reason: event.reason?, message: event.message? }));
+        self.view.memory.diagnosis = Some(Diagnosis { pod_uid: pod.uid.clone(), time: self.view.now, stall });
         Ok(())
     }
 

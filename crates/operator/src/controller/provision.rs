@@ -81,7 +81,8 @@ impl<'a> Pass<'a> {
                 }
             }
         }
-        self.view.provisioned = Some(Provisioned { submission: driver.submission.clone(), ui_address });
+        self.view.memory.provisioned =
+            Some(Provisioned { submission: driver.submission.clone(), ui_address });
         Ok(())
     }
 

@@ -58,7 +58,7 @@ impl Intent {
         let application = config.application(metadata, &spec);
         let is_dynamic = application.as_ref().is_ok_and(Application::is_dynamic);
         let unstored = built_in_defaults(&spec).filter(|(role, field, _)| {
-            spec[role].get(field).is_none() && !(is_dynamic && *field == "instances")
+            spec[role].get(field).is_none() && (*field == "memory" || *field == "instances" && !is_dynamic)
         });
         let unstored_defaults =
             unstored.map(|(role, field, value)| json!({role: {field: value}})).reduce(|mut all, one| {

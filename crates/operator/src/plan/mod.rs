@@ -18,6 +18,7 @@ mod intent;
 mod pod;
 mod run;
 mod status;
+mod stuck;
 mod submit;
 
 use std::time::Duration;
@@ -33,6 +34,7 @@ use crate::Config;
 pub use events::{Event, events};
 pub use intent::Intent;
 pub use pod::{Phase, Pod};
+pub use stuck::Diagnosis;
 
 /// All that the planner knows about one application.
 pub struct View<'a> {
@@ -48,10 +50,19 @@ pub struct View<'a> {
     pub pods: Vec<Pod>,
     /// The time.
     pub now: Timestamp,
-    /// The latest attempt whose surroundings this process has created.
-    pub provisioned: Option<Provisioned>,
+    /// What this process has kept from earlier passes.
+    pub memory: Memory,
     /// What the steps of this pass have found.
     pub found: Findings,
+}
+
+/// What saves requests from one pass to the next. Nothing goes wrong if it is lost.
+#[derive(Clone, Default)]
+pub struct Memory {
+    /// The latest attempt whose surroundings this process has created.
+    pub provisioned: Option<Provisioned>,
+    /// The latest reading of a pod's events.
+    pub diagnosis: Option<Diagnosis>,
 }
 
 /// An attempt that has all its objects.
@@ -74,8 +85,6 @@ pub struct Findings {
     pub cleaned_up: bool,
     /// The API server would not do what the last step asked.
     pub refusal: Option<Refusal>,
-    /// What a stuck pod's events say, once they have been read.
-    pub diagnosis: Option<Option<Stall>>,
 }
 
 /// Why an object was not created.

@@ -29,7 +29,9 @@ pub struct Pod {
     pub created: Timestamp,
     /// How its main container is doing.
     pub phase: Phase,
-    /// That container's memory limit.
+    /// It has a node.
+    pub is_scheduled: bool,
+    /// The main container's memory limit.
     pub memory_limit: Option<ByteSize>,
     /// It has been told to stop, but is to be kept.
     pub is_stopping: bool,
@@ -83,6 +85,7 @@ impl Pod {
                 .and_then(|annotations| annotations.get(TICKET_ANNOTATION).cloned()),
             created: metadata.creation_timestamp.as_ref()?.0,
             phase: pod.status.as_ref().map_or(Phase::Pending(None), |status| phase(status, &main.name, role)),
+            is_scheduled: spec.node_name.is_some(),
             memory_limit,
             is_stopping: spec.active_deadline_seconds == Some(1),
             is_deleting: metadata.deletion_timestamp.is_some(),

@@ -1,14 +1,10 @@
 //! An attempt whose driver has been accepted: follows it, and keeps it supplied.
 
-use std::time::Duration;
-
 use firesteel_api::resource::{Engine, SparkApplicationStatus, State};
 
-use super::{Phase, Pod, Refusal, Stall, Step, View, executors, patience, wait};
+use super::stuck::{self, Verdict};
+use super::{Phase, Pod, Refusal, Step, View, executors, patience, wait};
 use crate::kinds;
-
-/// Most pods wait a moment for a node or a volume. Only a longer wait is worth a word.
-const USUAL_WAIT: Duration = Duration::from_secs(3);
 
 pub fn follow(view: &View) -> Step {
     let Some(driver) = view.driver() else {
@@ -38,28 +34,14 @@ pub fn follow(view: &View) -> Step {
         return fail(view, cause);
     }
 
-    let waiting = [driver]
-        .into_iter()
-        .chain(view.executors())
-        .find(|pod| matches!(pod.phase, Phase::Pending(_)) && !pod.is_deleting);
-    let waited = waiting.map(|pod| view.since(pod.created));
-    let stall = match (stall, waiting.filter(|_| waited >= Some(USUAL_WAIT))) {
-        (None, Some(pod)) => match (&pod.phase, &view.found.diagnosis) {
-            (Phase::Pending(Some(stall)), _) | (_, Some(Some(stall))) => Some(about(pod, stall)),
-            (_, Some(None)) => None,
-            (_, None) => return Step::Diagnose(pod.clone()),
-        },
-        (stall, _) => stall,
-    };
+    let (stall, look_again) =
+        match stall.map_or_else(|| stuck::examine(view, driver), |stall| Verdict::Known(Some(stall), None)) {
+            Verdict::Known(stall, look_again) => (stall, look_again),
+            Verdict::InEvents(pod) => return Step::Diagnose(pod.clone()),
+        };
 
     let start = view.status.last_submission_attempt_time.as_ref().map_or(driver.created, |time| time.0);
-    let is_polled = |pod: &Pod| waited < Some(USUAL_WAIT) || pod.phase == Phase::Pending(None);
-    let mut timers = vec![
-        waited
-            .filter(|_| waiting.is_some_and(is_polled))
-            .map(|waited| patience(waited).max(USUAL_WAIT.saturating_sub(waited))),
-        view.found.refusal.as_ref().map(|_| patience(view.since(start))),
-    ];
+    let mut timers = vec![look_again, view.found.refusal.as_ref().map(|_| patience(view.since(start)))];
     for (field, deadline) in view.intent.life.deadlines(has_started) {
         let Some(left) = view.remaining(start, deadline) else {
             let cause = stall.map_or(String::new(), |stall| format!(", and {}", stall.message));
@@ -84,13 +66,10 @@ pub fn follow(view: &View) -> Step {
 }
 
 fn is_provisioned(view: &View) -> bool {
-    view.provisioned.as_ref().is_some_and(|done| view.status.submission_id.as_ref() == Some(&done.submission))
-}
-
-fn about(pod: &Pod, stall: &Stall) -> Stall {
-    let message =
-        format!("{} pod {} is not starting: {}: {}", pod.role, pod.name, stall.reason, stall.message);
-    Stall { reason: stall.reason.clone(), message }
+    view.memory
+        .provisioned
+        .as_ref()
+        .is_some_and(|done| view.status.submission_id.as_ref() == Some(&done.submission))
 }
 
 /// Fills in what Kubeflow's operator does not record about an attempt that it started.

@@ -46,8 +46,11 @@ impl View<'_> {
             return None;
         }
         // Not worth a write of its own, so it rides with the next.
-        if let Some(provisioned) =
-            self.provisioned.as_ref().filter(|done| status.submission_id.as_ref() == Some(&done.submission))
+        if let Some(provisioned) = self
+            .memory
+            .provisioned
+            .as_ref()
+            .filter(|done| status.submission_id.as_ref() == Some(&done.submission))
         {
             status.driver_info.web_ui_address.clone_from(&provisioned.ui_address);
         }

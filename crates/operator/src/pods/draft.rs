@@ -137,6 +137,10 @@ pub fn literal(text: &str) -> String {
     text.replace('$', "$$")
 }
 
+pub fn cpu(millicores: u64) -> String {
+    if millicores.is_multiple_of(1000) { (millicores / 1000).to_string() } else { format!("{millicores}m") }
+}
+
 pub fn at(path: &str) -> VolumeMount {
     VolumeMount { mount_path: path.to_owned(), ..VolumeMount::default() }
 }

@@ -7,7 +7,7 @@ use firesteel_api::{Invalid, Role};
 use firesteel_contract::ByteSize;
 use serde_json::{Value, json};
 
-use super::draft::Draft;
+use super::draft::{Draft, cpu};
 use super::{Attempt, Surroundings, object};
 use crate::kinds;
 
@@ -132,21 +132,14 @@ fn task_groups(attempt: &Attempt) -> Result<Value, Invalid> {
 fn requests(attempt: &Attempt, members: &[(Role, u32)]) -> Result<BTreeMap<String, String>, Invalid> {
     let (mut millicores, mut memory, mut gpus) = (0, 0, BTreeMap::<String, i64>::new());
     for &(role, count) in members {
-        let cpu = attempt.cpu_request(role);
-        let each =
-            cpu.strip_suffix('m').map_or_else(|| cpu.parse().map(|cores: f64| cores * 1000.0), str::parse);
-        let blame =
-            |_| Invalid::new(format!("spec.{role}.coreRequest"), format!("{cpu:?} is not an amount of CPU"));
-        millicores += each.map_err(blame)?.round() as u128 * u128::from(count);
+        millicores += attempt.millicores(role)? * u64::from(count);
         memory += attempt.app.memory(role).request.as_mib() * u64::from(count);
         for gpu in attempt.app.fields(role).gpu.iter().filter(|gpu| gpu.quantity > 0) {
             let total = gpus.entry(gpu.name.clone()).or_default();
             *total = total.saturating_add(gpu.quantity.saturating_mul(count.into()));
         }
     }
-    let basics = [
-        ("cpu".to_owned(), format!("{millicores}m")),
-        ("memory".to_owned(), ByteSize::mib(memory).to_string()),
-    ];
+    let basics =
+        [("cpu".to_owned(), cpu(millicores)), ("memory".to_owned(), ByteSize::mib(memory).to_string())];
     Ok(gpus.into_iter().map(|(name, count)| (name, count.to_string())).chain(basics).collect())
 }

@@ -5,12 +5,11 @@ use firesteel_api::{Invalid, Launch, Program, Role, Site};
 use firesteel_contract::conf::keys;
 use firesteel_contract::{ByteSize, Conf, Credentials, Master, launch};
 use k8s_openapi::api::core::v1::{
-    Capabilities, Container, ResourceRequirements, SeccompProfile, SecurityContext, Volume, VolumeMount,
+    Capabilities, Container, SeccompProfile, SecurityContext, Volume, VolumeMount,
 };
-use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde_json::json;
 
-use super::draft::{Draft, at, empty_dir, literal, read_only_at, secret};
+use super::draft::{Draft, at, cpu, empty_dir, literal, read_only_at, secret};
 use super::volumes::SCRATCH_PREFIX;
 use super::{Attempt, checkpoint, object};
 use crate::kinds::{self, Object};
@@ -84,7 +83,7 @@ pub fn apply(attempt: &Attempt, draft: &mut Draft, executor: Option<u32>) -> Res
         copy_binary(attempt, draft);
     }
     if attempt.is_r() {
-        add_r_sidecar(attempt, draft);
+        add_r_sidecar(attempt, draft)?;
     }
     Ok(())
 }
@@ -151,28 +150,30 @@ fn copy_binary(attempt: &Attempt, draft: &mut Draft) {
 
 /// R must see the same files, packages and variables as the engine, so its container is a copy of
 /// the main one. As an init container that restarts, it ends when the main one does.
-fn add_r_sidecar(attempt: &Attempt, draft: &mut Draft) {
+fn add_r_sidecar(attempt: &Attempt, draft: &mut Draft) -> Result<(), Invalid> {
     let socket = format!("{SHARED_FOLDER}/r.sock");
     draft.env(launch::R_SIDECAR_VARIABLE, &socket);
     let memory = attempt.app.memory(draft.role);
     draft.request("memory", attempt.engine_share(memory.request));
     draft.limit("memory", attempt.engine_share(memory.limit));
 
-    // R does the computing, so it keeps the CPU and any GPU. The engine takes turns with it.
-    let whole = draft.main.resources.clone().unwrap_or_default();
-    let mut engine: ResourceRequirements = whole.clone();
+    // R does the computing, so it gets any GPU and nearly all of the CPU request.
+    let millicores = attempt.millicores(draft.role)?;
+    let engines_part = (millicores / 2).min(10);
+    draft.request("cpu", cpu(millicores - engines_part));
+    let sidecar_resources = draft.main.resources.clone();
+    draft.request("cpu", cpu(engines_part));
+    let engine = draft.main.resources.get_or_insert_default();
     for amounts in engine.requests.iter_mut().chain(&mut engine.limits) {
         amounts.retain(|resource, _| resource == "memory" || resource == "cpu");
     }
-    engine.requests.get_or_insert_default().insert("cpu".into(), Quantity("10m".into()));
-    draft.main.resources = Some(engine);
 
     let main = &draft.main;
     let sidecar = Container {
         name: "r".into(),
         restart_policy: Some("Always".into()),
         command: Some(vec![attempt.binary(), "r-sidecar".into(), socket]),
-        resources: Some(whole),
+        resources: sidecar_resources,
         image: main.image.clone(),
         image_pull_policy: main.image_pull_policy.clone(),
         working_dir: main.working_dir.clone(),
@@ -183,6 +184,7 @@ fn add_r_sidecar(attempt: &Attempt, draft: &mut Draft) {
         ..Container::default()
     };
     draft.spec.init_containers.get_or_insert_default().push(sidecar);
+    Ok(())
 }
 
 /// The launch folder.

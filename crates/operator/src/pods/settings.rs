@@ -5,7 +5,7 @@ use firesteel_api::{Application, Invalid, Role, labels};
 use k8s_openapi::api::core::v1::{EnvVarSource, SecretKeySelector};
 
 use super::Attempt;
-use super::draft::{Draft, at, secret};
+use super::draft::{Draft, at, cpu, secret};
 use super::names::volume_name;
 
 /// `spark-submit` acts on these with files or classes of the machine that it runs on. The operator
@@ -49,9 +49,16 @@ impl Attempt<'_> {
             .collect()
     }
 
-    pub(super) fn cpu_request(&self, role: Role) -> &str {
+    pub(super) fn millicores(&self, role: Role) -> Result<u64, Invalid> {
+        // A native driver mostly waits, and should not keep a core from the executors.
+        let default = if (self.app.engine, role) == (Engine::Native, Role::Driver) { "100m" } else { "1" };
         let cores = self.app.setting(&format!("spark.{role}.cores"));
-        self.app.role_setting(role, "request.cores").or(cores).unwrap_or("1").trim()
+        let cpu = self.app.role_setting(role, "request.cores").or(cores).unwrap_or(default).trim();
+        let count =
+            cpu.strip_suffix('m').map_or_else(|| cpu.parse().map(|cores: f64| cores * 1000.0), str::parse);
+        let blame =
+            || Invalid::new(format!("spec.{role}.coreRequest"), format!("{cpu:?} is not an amount of CPU"));
+        Ok(count.ok().filter(|count| (0.0..1e9).contains(count)).ok_or_else(blame)?.round() as u64)
     }
 
     pub(super) fn node_selector(&self, role: Role) -> StringMap {
@@ -132,7 +139,7 @@ pub fn apply(attempt: &Attempt, draft: &mut Draft, executor: Option<u32>) -> Res
 
 fn resources(attempt: &Attempt, draft: &mut Draft) -> Result<(), Invalid> {
     let (app, role) = (&attempt.app, draft.role);
-    draft.request("cpu", attempt.cpu_request(role));
+    draft.request("cpu", cpu(attempt.millicores(role)?));
     app.role_setting(role, "limit.cores").iter().for_each(|cores| draft.limit("cpu", cores));
     draft.request("memory", app.memory(role).request);
     draft.limit("memory", app.memory(role).limit);

@@ -259,7 +259,7 @@ fn gang(scheduler: &str) -> Vec<Value> {
 #[test]
 fn volcano_reserves_what_the_pods_will_request() {
     let objects = gang("volcano");
-    let resources = json!({"cpu": "2000m", "memory": "4Gi", "example.com/gpu": "2"});
+    let resources = json!({"cpu": "2", "memory": "4Gi", "example.com/gpu": "2"});
     assert_eq!(objects[0]["spec"], json!({"minMember": 1, "queue": "etl", "minResources": resources}));
     assert_eq!(
         objects[1]["metadata"]["annotations"]["scheduling.k8s.io/group-name"],
@@ -275,7 +275,7 @@ fn yunikorn_is_told_of_both_task_groups() {
         serde_json::from_str(driver["annotations"]["yunikorn.apache.org/task-groups"].as_str().unwrap())
             .unwrap();
     let expected = json!([
-        {"name": "spark-driver", "minMember": 1, "minResource": {"cpu": "1000m", "memory": "2Gi"}},
+        {"name": "spark-driver", "minMember": 1, "minResource": {"cpu": "1", "memory": "2Gi"}},
         {"name": "spark-executor", "minMember": 2, "minResource": {"cpu": "500m", "memory": "1Gi", "example.com/gpu": "1"}},
     ]);
     assert_eq!((groups, &driver["labels"]["queue"]), (expected, &json!("etl")));

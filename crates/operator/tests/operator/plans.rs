@@ -85,7 +85,7 @@ fn a_rerun_waits_for_its_back_off_and_then_for_the_old_pod() {
 #[test]
 fn writing_a_default_out_is_no_edit() {
     let (mut world, mut operator) = running(json!({}));
-    assert_eq!(world.app().spec["executor"], json!({"cores": 1, "memory": "1g", "instances": 1}));
+    assert_eq!(world.app().spec["executor"], json!({"memory": "1g", "instances": 1}));
     world.edit(json!({"mode": "cluster", "deps": {}, "arguments": [], "restartPolicy": {"type": "Never"}}));
     operator.settle_with_kubelet(&mut world);
     assert_eq!((world.state(), world.ran.len()), (State::Running, 1));
@@ -95,7 +95,7 @@ fn writing_a_default_out_is_no_edit() {
 fn a_default_is_not_stored_over_a_setting() {
     let (world, _) =
         running(json!({"sparkConf": {"spark.executor.instances": "3", "spark.executor.memory": "2g"}}));
-    assert_eq!((&world.app().spec["executor"], world.pods().count()), (&json!({"cores": 1}), 4));
+    assert_eq!((&world.app().spec["executor"], world.pods().count()), (&Value::Null, 4));
 }
 
 #[test]
@@ -188,4 +188,29 @@ fn pods_go_even_while_another_finalizer_holds_the_application() {
         operator.settle_with_kubelet(&mut world);
         assert_eq!(world.pods().count(), survivors);
     }
+}
+
+#[test]
+fn the_events_of_a_pod_that_is_slow_to_start_are_read_ever_less_often() {
+    let mut world = World::new(json!({}));
+    let (mut operator, mut timers) = (Operator::start(&world), Vec::new());
+    for _ in 0..10 {
+        let timer = operator.settle(&mut world).unwrap();
+        world.now += timer;
+        timers.push(timer.as_secs());
+    }
+    assert_eq!(timers, [3, 3, 6, 12, 24, 48, 96, 192, 300, 300]);
+}
+
+#[test]
+fn a_scheduler_that_never_answers_is_named() {
+    let mut world = World::new(json!({}));
+    let mut operator = Operator::start(&world);
+    operator.settle(&mut world);
+    world.change_pods(|_| true, |pod| pod.is_scheduled = false);
+    let timer = operator.settle(&mut world).unwrap();
+    world.now += timer;
+    assert_eq!(operator.settle(&mut world), None);
+    let message = "driver pod app-driver is not starting: NotScheduled: its scheduler has not answered";
+    assert_eq!(world.app().status.application_state.error_message.as_deref(), Some(message));
 }

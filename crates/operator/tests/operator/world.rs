@@ -8,7 +8,9 @@ use std::time::Duration;
 use firesteel_api::Role;
 use firesteel_api::resource::{SparkApplicationStatus, State};
 use firesteel_operator::Config;
-use firesteel_operator::plan::{Findings, Intent, Phase, Pod, Provisioned, Refusal, Stall, Step, View, plan};
+use firesteel_operator::plan::{
+    Diagnosis, Findings, Intent, Memory, Phase, Pod, Provisioned, Refusal, Stall, Step, View, plan,
+};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
@@ -152,6 +154,7 @@ impl World {
             ticket,
             created: self.now,
             phase: Phase::Pending(None),
+            is_scheduled: true,
             memory_limit: None,
             is_stopping: false,
             is_deleting: false,
@@ -173,7 +176,7 @@ impl World {
 pub struct Operator {
     app_version: usize,
     pod_version: usize,
-    pub provisioned: Option<Provisioned>,
+    memory: Memory,
     pass: Option<View<'static>>,
 }
 
@@ -208,11 +211,11 @@ impl Operator {
                 status,
                 pods,
                 now: world.now,
-                provisioned: None,
+                memory: Memory::default(),
                 found: Findings::default(),
             }
         });
-        (view.now, view.provisioned) = (world.now, self.provisioned.clone());
+        (view.now, view.memory) = (world.now, self.memory.clone());
         let step = plan(&view);
         match self.perform(step.clone(), &mut view, world) {
             Ok(false) => return step,
@@ -263,7 +266,8 @@ impl Operator {
             }
             Step::Provision(driver) => {
                 world.launchable.insert(driver.submission.clone());
-                self.provisioned = Some(Provisioned { submission: driver.submission, ui_address: None });
+                self.memory.provisioned =
+                    Some(Provisioned { submission: driver.submission, ui_address: None });
             }
             Step::CleanUp => {
                 world.launchable.remove(&submission.unwrap());
@@ -277,7 +281,9 @@ impl Operator {
                 world.change_pods(|pod| among(&pods, pod), |pod| pod.is_stopping = true);
                 view.update_pods(&pods, |pod| pod.is_stopping = true);
             }
-            Step::Diagnose(_) => view.found.diagnosis = Some(None),
+            Step::Diagnose(pod) => {
+                self.memory.diagnosis = Some(Diagnosis { pod_uid: pod.uid, time: world.now, stall: None })
+            }
             Step::Resize(_) => panic!("native executors are not resized"),
         }
         Ok(true)
