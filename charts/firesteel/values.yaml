@@ -53,11 +53,9 @@ controller:
     annotations: {}
   batchScheduler:
     # Lets the operator make the pod groups of Volcano and of the coscheduling plugin.
-    enable: false
+    enable: true
     # The scheduler of applications that name none.
     default: ""
-    # The names of schedulers that run the coscheduling plugin.
-    kubeSchedulerNames: []
 
   serviceAccount:
     annotations: {}

@@ -30,14 +30,8 @@ fn threads_and_processes_give_the_same_answer() {
         .step_by(250)
         .map(|key| ((key..200_000).step_by(1000).sum::<u64>(), format!("key {key}")));
     let sums = format!("{:?}", sums.collect::<Vec<_>>());
-    assert_eq!(
-        submit("local[3]", &["operators"]).output(),
-        format!("{sums}\n1 executors, the driver among them: true\n")
-    );
-    assert_eq!(
-        submit(CLUSTER, &["operators"]).output(),
-        format!("{sums}\n2 executors, the driver among them: false\n")
-    );
+    assert_eq!(submit("local[3]", &["operators"]).output(), format!("{sums}\nexecutors {{0}}\n"));
+    assert_eq!(submit(CLUSTER, &["operators"]).output(), format!("{sums}\nexecutors {{1, 2}}\n"));
 }
 
 #[test]
@@ -45,7 +39,7 @@ fn an_application_runs_with_no_launcher() {
     let sandbox = Sandbox::new();
     assert_contains(
         Finished::run(sandbox.command(&scenarios()).arg("operators"), "").output(),
-        "1 executors",
+        "executors {0}",
     );
     sandbox.assert_nothing_is_left();
 }

@@ -47,7 +47,6 @@ pub fn faults() -> Vec<(Value, &'static str, Noticer)> {
             Operator,
         ),
         (json!({"deps": {"jars": ["a.jar"]}}), "spec.deps", Operator),
-        (json!({"batchScheduler": "slurm"}), "spec.batchScheduler", Operator),
     ];
     let with_the_rest = |(mut spec, field, noticer): (Value, _, _)| {
         for (name, value) in [("type", "Rust"), ("mainClass", "SparkPi")] {

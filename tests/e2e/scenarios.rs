@@ -1,5 +1,6 @@
 //! A user's Rust application, for the end-to-end tests. Its first argument picks what it does.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{self, ExitCode};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
@@ -27,14 +28,13 @@ fn main() -> ExitCode {
     })
 }
 
-fn process_ids(spark: &SparkContext) -> firesteel_engine::Result<Vec<u32>> {
-    spark
+/// The numbers of the executors that run tasks. One that is replaced gets a new number.
+fn executors(spark: &SparkContext) -> firesteel_engine::Result<BTreeSet<u64>> {
+    Ok(spark
         .parallelize(0..8, 8)?
-        .map(|_| (process::id(), ()))
-        .reduce_by_key(|(), ()| ())
-        .sort_by_key()?
-        .keys()
-        .collect()
+        .run_job("executors", 0..8, (), |(), task, _| Ok(task.executor_id()))?
+        .into_iter()
+        .collect())
 }
 
 fn sums(spark: &SparkContext) -> firesteel_engine::Result<Rdd<(u64, u64)>> {
@@ -48,8 +48,7 @@ fn sums(spark: &SparkContext) -> firesteel_engine::Result<Rdd<(u64, u64)>> {
 fn operators(spark: &SparkContext) -> AppResult {
     let names = spark.parallelize((0..1000u64).step_by(250).map(|key| (key, format!("key {key}"))), 2)?;
     println!("{:?}", sums(spark)?.join(&names).sort_by_key()?.values().collect()?);
-    let executors = process_ids(spark)?;
-    println!("{} executors, the driver among them: {}", executors.len(), executors.contains(&process::id()));
+    println!("executors {:?}", executors(spark)?);
     Ok(())
 }
 
@@ -64,10 +63,10 @@ fn cache(spark: &SparkContext) -> AppResult {
 
 #[allow(clippy::panic)]
 fn panic(spark: &SparkContext) -> AppResult {
-    let before = process_ids(spark)?;
+    let before = executors(spark)?;
     let failing = spark.parallelize(0..4, 4)?.map(|n| if n == 2 { panic!("record {n} is bad") } else { n });
     let error = failing.count().err().ok_or("the job succeeded")?;
-    println!("same executors: {}", before == process_ids(spark)?);
+    println!("same executors: {}", before == executors(spark)?);
     Err(error.into())
 }
 

@@ -42,7 +42,7 @@ load_product_images() {
 load_test_images() {
   local folder=$ROOT/tests/images
   build_static firesteel --example scenarios
-  load_image scenarios "$folder/Dockerfile" "$BINARIES/scenarios" -- --build-context "files=$BINARIES"
-  load_image spark "$folder/Dockerfile" "$folder/spark" -- --build-context "files=$folder/spark"
-  load_image prometheus "$folder/Dockerfile"
+  load_image scenarios "$folder/scenarios.Dockerfile" "$BINARIES/scenarios" -- --build-context "files=$BINARIES"
+  load_image spark "$folder/spark/Dockerfile" "$folder/spark" -- --build-context "files=$folder/spark"
+  load_image prometheus "$folder/prometheus.Dockerfile"
 }

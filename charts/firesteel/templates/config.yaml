@@ -24,9 +24,7 @@
     "ingressClassName" ($ingress.ingressClassName | default nil)
     "tls" $ingress.tls
     "annotations" $ingress.annotations)
-  "batchScheduler" (dict
-    "default" ($controller.batchScheduler.default | default nil)
-    "kubeSchedulerNames" $controller.batchScheduler.kubeSchedulerNames)
+  "batchScheduler" ($controller.batchScheduler.default | default nil)
 }}
 apiVersion: v1
 kind: ConfigMap

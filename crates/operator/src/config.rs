@@ -31,8 +31,8 @@ pub struct Config {
     pub ui_service: bool,
     /// The Ingress in front of that Service.
     pub ui_ingress: Ingress,
-    /// Gang scheduling.
-    pub batch_scheduler: BatchScheduler,
+    /// The gang scheduler of applications that name none.
+    pub batch_scheduler: Option<String>,
 }
 
 /// The project's own images.
@@ -63,16 +63,6 @@ pub struct Ingress {
     pub annotations: StringMap,
 }
 
-/// Which gang schedulers there are.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct BatchScheduler {
-    /// The one for applications that name none.
-    pub default: Option<String>,
-    /// The names of schedulers that run the coscheduling plugin.
-    pub kube_scheduler_names: Vec<String>,
-}
-
 impl Default for Config {
     fn default() -> Self {
         let image = |name| format!("firesteel/{name}:{}", env!("CARGO_PKG_VERSION"));
@@ -92,7 +82,7 @@ impl Default for Config {
             defaults: json!({}),
             ui_service: true,
             ui_ingress: Ingress::default(),
-            batch_scheduler: BatchScheduler::default(),
+            batch_scheduler: None,
         }
     }
 }
@@ -117,7 +107,7 @@ impl Config {
         let mut app = Application::new(metadata, Invalid::decode("spec", spec)?, self.r_engine)?;
         if app.spec.batch_scheduler_options.is_some()
             && app.spec.batch_scheduler.is_none()
-            && self.batch_scheduler.default.is_none()
+            && self.batch_scheduler.is_none()
         {
             app.warnings.push("spec.batchSchedulerOptions has no effect: there is no batchScheduler".into());
         }

@@ -69,7 +69,7 @@ cluster_tests! {
         let app = scenario("own-image", &["operators"], json!({"executor": {"instances": 2}}));
         app.reaches("COMPLETED");
         assert_contains(app.log(), "[(19900000, \"key 0\"), (19950000, \"key 250\")");
-        assert_contains(app.log(), "2 executors, the driver among them: false");
+        assert_contains(app.log(), "executors {1, 2}");
     }
 
     fn arguments_and_variables_stay_text_in_a_pod() {

@@ -65,9 +65,26 @@ cluster_tests! {
         }
     }
 
+    fn an_operator_that_is_throttled_goes_on_when_it_no_longer_is() {
+        let release = Release::install("throttled", json!({}));
+        let flow_control = |kind: &str, spec| DEFAULT.apply(&json!({"apiVersion": "flowcontrol.apiserver.k8s.io/v1", "kind": kind, "metadata": {"name": "jail"}, "spec": spec}));
+        let no_seats = json!({"nominalConcurrencyShares": 0, "borrowingLimitPercent": 0, "limitResponse": {"type": "Reject"}});
+        flow_control("PriorityLevelConfiguration", json!({"type": "Limited", "limited": no_seats}));
+        flow_control("FlowSchema", json!({"priorityLevelConfiguration": {"name": "jail"}, "matchingPrecedence": 50, "rules": [{
+            "subjects": [{"kind": "ServiceAccount", "serviceAccount": {"namespace": "throttled", "name": "*"}}],
+            "resourceRules": [{"apiGroups": ["*"], "resources": ["*"], "namespaces": ["*"], "verbs": ["create", "patch"]}],
+        }]}));
+        DEFAULT.kubectl("wait --for=condition=Dangling=False flowschema/jail");
+        let apps: Vec<_> = (0..4).map(|index| App::create_in(release.0, &format!("patient-{index}"), shell("true", json!({"executor": {"instances": 2}})))).collect();
+        let is_refusal = |line: &str| line.starts_with("apiserver_flowcontrol_rejected_requests_total") && line.contains("jail");
+        eventually_eq(|| DEFAULT.kubectl("get --raw /metrics").lines().any(is_refusal), true);
+        DEFAULT.kubectl("delete flowschema,prioritylevelconfiguration jail");
+        apps.iter().for_each(|app| assert_eq!(app.reaches("COMPLETED")["submissionAttempts"], 1));
+    }
+
     fn a_pod_group_stands_while_the_attempt_does() {
         let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let release = Release::install("ganged", json!({"controller": {"batchScheduler": {"enable": true, "kubeSchedulerNames": ["default-scheduler"]}}}));
+        let release = Release::install("ganged", json!({}));
         let missing = App::create_in(release.0, "no-volcano", shell("true", json!({"batchScheduler": "volcano"})));
         assert_eq!(missing.failure(), "the cluster does not serve podgroups.scheduling.volcano.sh; is it installed?");
 

@@ -72,6 +72,24 @@ cluster_tests! {
         app.until(|status| message(status).is_empty() && status["executorState"].is_object());
     }
 
+    fn a_webhook_that_is_down_is_named_and_holds_up_no_other_application() {
+        DEFAULT.apply(&json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "down"}, "webhooks": [{
+            "name": "down.example.com",
+            "clientConfig": {"service": {"namespace": "default", "name": "none-such"}},
+            "objectSelector": {"matchLabels": {"guarded": "yes"}},
+            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]}],
+            "sideEffects": "None",
+            "admissionReviewVersions": ["v1"],
+        }]}));
+        let probe = ["run", "guarded", "--image=none", "--labels=guarded=yes", "--dry-run=server"];
+        crate::eventually_eq(|| DEFAULT.try_kubectl(&probe, "").code, Some(1));
+        let guarded = App::create("guarded", shell("true", json!({"driver": {"labels": {"guarded": "yes"}}})));
+        assert_contains(stall(&guarded, &["ApiServerError"]), "failed calling webhook \"down.example.com\"");
+        App::create("unguarded", shell("true", json!({}))).reaches("COMPLETED");
+        DEFAULT.kubectl("delete validatingwebhookconfiguration down");
+        assert_eq!(guarded.reaches("COMPLETED")["submissionAttempts"], 1);
+    }
+
     fn a_driver_that_runs_out_of_memory_says_so() {
         let app = App::create("hungry", shell("exec tail /dev/zero", json!({"driver": {"memory": "16m", "memoryOverhead": "16m"}})));
         assert_contains(app.failure(), "ExitCode: 137, Reason: OOMKilled");

@@ -122,7 +122,10 @@ fn compare(name: &str, file: &str, settings: Value, fields: Value, options: &[&s
     app.reaches("SUBMITTED");
     let (ours, spark) = (describe(&format!("{name}-driver")), describe(&theirs));
     DEFAULT.kubectl(&format!("delete pod {theirs}"));
-    let paths = ours.keys().chain(spark.keys()).filter(|path| ours.get(*path) != spark.get(*path));
+    let paths = ours
+        .keys()
+        .chain(spark.keys().filter(|path| !ours.contains_key(*path)))
+        .filter(|path| ours.get(*path) != spark.get(*path));
     let differences: Vec<_> = paths
         .map(|path| format!("{path}: ours {:?}, Spark's {:?}", ours.get(path), spark.get(path)))
         .collect();
@@ -137,12 +140,12 @@ fn compare(name: &str, file: &str, settings: Value, fields: Value, options: &[&s
 cluster_tests! {
     fn a_python_driver_is_what_spark_submit_makes() {
         let settings = json!({"spark.pyspark.python": "/usr/bin/python3", "spark.local.dir": "/scratch", "spark.kubernetes.local.dirs.tmpfs": "true"});
-        let fields = json!({"type": "Python", "driver": {"memory": "2g"}, "deps": {"files": ["s3a://bucket/a", "local:///b"]}});
-        compare("like-python", "local:///app/job.py", settings, fields, &["--driver-memory=2g", "--files=s3a://bucket/a,local:///b"]);
+        let fields = json!({"type": "Python", "driver": {"memory": "2g"}, "deps": {"files": ["https://files.invalid/a", "local:///b"]}});
+        compare("like-python", "local:///app/job.py", settings, fields, &["--driver-memory=2g", "--files=https://files.invalid/a,local:///b"]);
     }
 
     fn an_r_driver_is_what_spark_submit_makes() {
-        let settings = json!({"spark.driver.memoryOverheadFactor": "0.75", "spark.driver.port": "7000", "spark.blockManager.port": "7001", "spark.ui.port": "7002"});
+        let settings = json!({"spark.driver.memoryOverheadFactor": "0.75", "spark.driver.port": "7000", "spark.driver.blockManager.port": "7001", "spark.ui.port": "7002"});
         compare("like-r", "local:///app/job.R", settings, json!({"type": "R", "engine": "Spark"}), &[]);
     }
 

@@ -131,7 +131,7 @@ object! {
         #[schemars(range(min = 1))]
         pub active_deadline_seconds: Option<i64>,
 
-        /// Schedules the pods as a gang: `volcano`, `yunikorn`, or a scheduler that the chart names.
+        /// Schedules the pods as a gang: `volcano`, `yunikorn`, or the name of a scheduler that runs the coscheduling plugin.
         pub batch_scheduler: Option<String>,
         /// The gang's queue, priority and size.
         pub batch_scheduler_options: Option<BatchSchedulerOptions>,

@@ -71,6 +71,7 @@ impl Error {
                 for_now("ServiceAccountNotFound")
             }
             409 if status.is_already_exists() => for_now("NameInUse"),
+            500 => for_now("ApiServerError"),
             404 => {
                 Refusal::Rejected(format!("the cluster does not serve {}; is it installed?", kind.resource))
             }

@@ -20,22 +20,14 @@ enum Scheduler {
     Coscheduling,
 }
 
-fn scheduler<'a>(attempt: &'a Attempt) -> Result<Option<(Scheduler, &'a str)>, Invalid> {
-    let known = &attempt.config.batch_scheduler;
-    let named = attempt.app.spec.batch_scheduler.as_ref().or(known.default.as_ref());
-    let Some(name) = named.filter(|name| !name.is_empty()) else { return Ok(None) };
-    let scheduler = match name.as_str() {
-        "volcano" => Scheduler::Volcano,
-        "yunikorn" => Scheduler::YuniKorn,
-        _ if known.kube_scheduler_names.contains(name) => Scheduler::Coscheduling,
-        _ => {
-            let problem = format!(
-                "{name:?} is not volcano, yunikorn or one of the chart's batchScheduler.kubeSchedulerNames"
-            );
-            return Err(Invalid::new("spec.batchScheduler", problem));
-        }
-    };
-    Ok(Some((scheduler, name)))
+fn scheduler<'a>(attempt: &'a Attempt) -> Option<(Scheduler, &'a str)> {
+    let name = attempt.app.spec.batch_scheduler.as_ref().or(attempt.config.batch_scheduler.as_ref())?;
+    match name.as_str() {
+        "" => None,
+        "volcano" => Some((Scheduler::Volcano, name)),
+        "yunikorn" => Some((Scheduler::YuniKorn, name)),
+        _ => Some((Scheduler::Coscheduling, name)),
+    }
 }
 
 fn options(attempt: &Attempt) -> BatchSchedulerOptions {
@@ -56,7 +48,7 @@ fn group_name(attempt: &Attempt, scheduler: Scheduler) -> String {
 }
 
 pub fn apply(attempt: &Attempt, draft: &mut Draft) -> Result<(), Invalid> {
-    let Some((scheduler, name)) = scheduler(attempt)? else { return Ok(()) };
+    let Some((scheduler, name)) = scheduler(attempt) else { return Ok(()) };
     let options = options(attempt);
     draft.spec.scheduler_name = Some(name.to_owned());
     match scheduler {
@@ -80,7 +72,7 @@ pub fn apply(attempt: &Attempt, draft: &mut Draft) -> Result<(), Invalid> {
 }
 
 pub fn add_group(attempt: &Attempt, objects: &mut Surroundings) -> Result<(), Invalid> {
-    let Some((scheduler, _)) = scheduler(attempt)? else { return Ok(()) };
+    let Some((scheduler, _)) = scheduler(attempt) else { return Ok(()) };
     let options = options(attempt);
     let resources = match options.resources {
         Some(resources) => json!(resources),

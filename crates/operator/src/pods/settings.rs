@@ -75,14 +75,13 @@ impl Attempt<'_> {
     /// The ports of a role's main container, by name.
     pub(super) fn ports(&self, role: Role) -> Result<Vec<(&'static str, i32)>, Invalid> {
         let rpc = ("driver-rpc-port", self.port("spark.driver.port", 7078)?);
-        let blocks = self.port("spark.blockManager.port", 7079)?;
         let ui = ("spark-ui", self.ui_port()?);
         Ok(match (self.app.engine, role) {
             (Engine::Native, Role::Driver) => vec![rpc, ui],
-            (_, Role::Executor) => vec![("blockmanager", blocks), ui],
+            (_, Role::Executor) => vec![("blockmanager", self.port("spark.blockManager.port", 7079)?), ui],
             (Engine::Spark, Role::Driver) => {
                 let connect = ("spark-connect", self.port("spark.connect.grpc.binding.port", 15002)?);
-                vec![rpc, ("blockmanager", self.port("spark.driver.blockManager.port", blocks)?), ui, connect]
+                vec![rpc, ("blockmanager", self.port("spark.driver.blockManager.port", 7079)?), ui, connect]
             }
         })
     }

@@ -190,6 +190,10 @@ fn settings(attempt: &Attempt, template: &Draft) -> Result<StringMap, Invalid> {
         ("spark.kubernetes.driver.pod.name", Some(attempt.driver_name())),
         ("spark.kubernetes.executor.podTemplateFile", Some(format!("{CONF_DIR}/{TEMPLATE_FILE}"))),
         ("spark.kubernetes.executor.podTemplateContainerName", Some(container_name(Role::Executor))),
+        (
+            "spark.kubernetes.executor.hadoopConfigMapName",
+            app.setting("spark.kubernetes.hadoop.configMapName").map(str::to_owned),
+        ),
         ("spark.checkpoint.dir", app.spec.checkpoint.as_ref().map(|_| checkpoint::FOLDER.into())),
         // Spark overwrites these in the template, so they must be settings too.
         ("spark.kubernetes.executor.scheduler.name", template.spec.scheduler_name.clone()),

@@ -1,19 +1,6 @@
-# The real programs that the cluster tests run beside Firesteel.
+# Apache Spark, with a small Java application.
 ARG MAMBA_IMAGE=mambaorg/micromamba:2-debian12-slim
 ARG DEBIAN_IMAGE=debian:bookworm-slim
-
-FROM scratch AS scenarios
-COPY --from=files scenarios /app/
-USER 1000
-
-# Debian's build cannot discover pods.
-FROM ${MAMBA_IMAGE} AS prometheus
-USER root
-RUN micromamba create --yes --quiet --prefix /prometheus --override-channels --channel conda-forge prometheus \
-    && micromamba clean --all --force-pkgs-dirs --yes --quiet
-ENV PATH=/prometheus/bin:$PATH
-USER 65534
-ENTRYPOINT ["prometheus"]
 
 FROM ${MAMBA_IMAGE} AS pyspark
 USER root
