@@ -105,6 +105,10 @@ fn a_file_that_is_no_application_says_why() {
         (String::new(), "there is no SparkApplication in it"),
         ("kind: SparkApplication".into(), "apiVersion: this field is required"),
         ("apiVersion: v1\nkind: sparkapplication".into(), "apiVersion: \"v1\" is not served"),
+        (
+            "apiVersion: sparkoperator.k8s.io/v1beta2\nkind: SparkApplication".into(),
+            "metadata: this field is required",
+        ),
         ("a: 1\n  b: 2".into(), "line 2"),
         (
             application("My_App", json!({"type": "R", "source": "1"})).to_string(),

@@ -108,6 +108,7 @@ fn strict_schema(definition: &Value) -> Value {
     schema["properties"]["metadata"] = generator.into_root_schema_for::<ObjectMeta>().to_value();
     schema["properties"]["apiVersion"] = json!({});
     schema["properties"]["kind"] = json!({});
+    schema["required"] = json!(["metadata", "spec"]);
     crd::visit(&mut schema, &mut |schema| {
         schema.remove("$schema");
         if schema.contains_key("properties") {

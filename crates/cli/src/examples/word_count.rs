@@ -15,7 +15,7 @@ pub fn run(spark: &SparkContext, arguments: &[String]) -> AppResult {
     let counts = spark
         .text_file(input)?
         .flat_map_into(|line, words| {
-            words.extend(line.split_ascii_whitespace().map(|word| (CompactString::new(word), 1u64)))
+            words.extend(line.split_whitespace().map(|word| (CompactString::new(word), 1u64)))
         })
         .reduce_by_key(|a, b| a + b);
 

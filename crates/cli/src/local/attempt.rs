@@ -22,9 +22,15 @@ use super::{Job, environment};
 /// How long an interrupted driver may take to exit before it is killed.
 const GRACE: Duration = Duration::from_secs(5);
 
+const REPORT_FILE: &str = "report";
+
 pub enum Outcome {
     Succeeded,
-    Failed { cause: String, exit_code: u8 },
+    /// With no cause, the driver has logged its own.
+    Failed {
+        cause: Option<String>,
+        exit_code: u8,
+    },
 }
 
 pub struct Attempt<'a> {
@@ -60,7 +66,12 @@ impl<'a> Attempt<'a> {
         let launcher = Launcher { job, launch, folder };
         // Outside the terminal's foreground group, reading from it would stop the process.
         let stdin = if io::stdin().is_terminal() { Stdio::null() } else { Stdio::inherit() };
-        let driver = launcher.spawn(Role::Driver, |command| command.process_group(0).stdin(stdin))?;
+        let driver = launcher.spawn(Role::Driver, |command| {
+            command
+                .process_group(0)
+                .stdin(stdin)
+                .env(launch::REPORT_VARIABLE, launcher.folder.join(REPORT_FILE))
+        })?;
         let group = driver
             .id()
             .and_then(|id| Pid::from_raw(id.cast_signed()))
@@ -97,7 +108,7 @@ impl<'a> Attempt<'a> {
         loop {
             let status = tokio::select! {
                 biased;
-                status = self.driver.wait() => return Ok(judge(status?)),
+                status = self.driver.wait() => return Ok(self.judge(status?)),
                 Some(status) = self.executors.join_next() => status??,
             };
             if status.success() {
@@ -106,7 +117,7 @@ impl<'a> Attempt<'a> {
             crashes += 1;
             if crashes > self.launcher.job.application.max_executor_failures() {
                 return Ok(Outcome::Failed {
-                    cause: format!("{crashes} executors have crashed, the last with {status}"),
+                    cause: Some(format!("{crashes} executors have crashed, the last with {status}")),
                     exit_code: 1,
                 });
             }
@@ -115,18 +126,19 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    fn judge(&self, status: ExitStatus) -> Outcome {
+        if status.success() {
+            return Outcome::Succeeded;
+        }
+        let cause = (!self.launcher.folder.join(REPORT_FILE).exists())
+            .then(|| format!("the driver ended with {status}"));
+        Outcome::Failed { cause, exit_code: status.code().and_then(|code| code.try_into().ok()).unwrap_or(1) }
+    }
+
     pub async fn interrupt(&mut self) {
         let _ = kill_process_group(self.group, Signal::TERM);
         let _ = tokio::time::timeout(GRACE, self.driver.wait()).await;
     }
-}
-
-fn judge(status: ExitStatus) -> Outcome {
-    if status.success() {
-        return Outcome::Succeeded;
-    }
-    let exit_code = status.code().and_then(|code| code.try_into().ok()).unwrap_or(1);
-    Outcome::Failed { cause: format!("the driver ended with {status}"), exit_code }
 }
 
 impl Launcher<'_> {

@@ -79,7 +79,7 @@ impl Job {
             let (ending, status) = match outcome {
                 Outcome::Succeeded => (Ending::Succeeded, ExitCode::SUCCESS),
                 Outcome::Failed { cause, exit_code } => {
-                    tracing::error!("the application failed: {cause}");
+                    cause.iter().for_each(|cause| tracing::error!("{cause}"));
                     (Ending::Failed, exit_code.into())
                 }
             };
