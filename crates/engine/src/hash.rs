@@ -16,7 +16,12 @@ pub(crate) fn partition_of<K: Hash>(key: &K, partitions: usize) -> usize {
     ((u128::from(stable_hash(PARTITION_SEED, key)) * partitions as u128) >> 64) as usize
 }
 
-/// No hash table uses this seed, so the keys of one partition still spread over a whole table.
+/// Has a seed of its own, so that the keys of one partition still spread over a whole table.
+#[inline]
+pub(crate) fn table_hash<K: Hash>(key: &K) -> u32 {
+    (stable_hash(0, key) >> 32) as u32
+}
+
 const PARTITION_SEED: u64 = u64::MAX;
 
 struct StableHasher(u64);

@@ -18,8 +18,8 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
     /// ```
     pub fn reduce_by_key(&self, f: impl Fn(V, V) -> V + Portable) -> Self {
         let reduce_each_partition = |pairs: &Self| {
-            pairs.narrow("reduce_by_key", Keys::Kept, pairs.id(), move |seed, _, _, chunks| {
-                Ok(Table::build(*seed, chunks, |value| value, f)?.into_chunks())
+            pairs.narrow("reduce_by_key", Keys::Kept, (), move |_, _, _, chunks| {
+                Ok(Table::build(chunks, |value| value, f)?.into_chunks())
             })
         };
         let (partial, partitions) = (reduce_each_partition(self), self.shuffle_partitions());
@@ -39,8 +39,11 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
     /// ```
     pub fn group_by_key(&self) -> Rdd<(K, Vec<V>)> {
         let pairs = self.partition_by_key(self.shuffle_partitions());
-        pairs.narrow("group_by_key", Keys::Kept, pairs.id(), |seed, _, _, chunks| {
-            Ok(Table::group(*seed, chunks)?.into_chunks())
-        })
+        pairs.narrow(
+            "group_by_key",
+            Keys::Kept,
+            (),
+            |_, _, _, chunks| Ok(Table::group(chunks)?.into_chunks()),
+        )
     }
 }

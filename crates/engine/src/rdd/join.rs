@@ -26,9 +26,9 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         let (left, right) = (self.partition_by_key(partitions), other.partition_by_key(partitions));
 
         let dependencies = vec![left.one_to_one(), right.one_to_one()];
-        let state = (left.handle(), right.handle(), self.id().max(other.id()));
-        let recipe = recipe(dependencies, state, |(left, right, seed), task, partition| {
-            let table = Table::group(*seed, right.read(task, partition)?)?;
+        let state = (left.handle(), right.handle());
+        let recipe = recipe(dependencies, state, |(left, right), task, partition| {
+            let table = Table::group(right.read(task, partition)?)?;
             let mut records = Records::new(left.read(task, partition)?);
             // The record whose matches are being given out, and the index of its next match.
             let mut current: Option<((K, V), usize)> = None;

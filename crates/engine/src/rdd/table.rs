@@ -1,61 +1,135 @@
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+//! The hash table behind aggregations and joins.
+//!
+//! A large table misses the processor's cache twice for each look-up, and a general-purpose one waits
+//! for each miss in turn. This one takes a chunk at a time, and first touches the places that the
+//! chunk will need in loops with no branches, whose misses overlap.
 
-use crate::hash::stable_hash;
+use std::hint::black_box;
+
+use crate::hash::table_hash;
 use crate::record::chunked;
-use crate::{Chunks, Key, Result};
+use crate::{Chunks, Error, Key, Result};
 
-/// The hash table behind aggregations and joins. Its order depends only on its seed and its input, so
-/// a task that runs again gives the same sequence.
+/// Below this many keys the table stays in the cache, and touching it first would only cost time.
+const CACHED_KEYS: usize = 1 << 13;
+
+/// Keys come out in the order in which they first went in, so a task that runs again gives the same sequence.
 pub struct Table<K, C> {
-    entries: HashTable<(K, C)>,
-    /// Differs between operators: filling one table in another's order would crowd its slots.
-    seed: u64,
+    /// A value is absent only while it is being merged.
+    entries: Vec<(K, Option<C>)>,
+    /// Probed linearly from the top bits of the hash. Its length is a power of two, and it is at most half full.
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    hash: u32,
+    /// The entry's index plus one, or 0 in a free slot.
+    entry: u32,
 }
 
 impl<K: Key, C: 'static> Table<K, C> {
     /// Folds each key's values into one `C`.
     pub fn build<V>(
-        seed: u64,
         chunks: Chunks<(K, V)>,
         create: impl Fn(V) -> C,
         merge: impl Fn(C, V) -> C,
     ) -> Result<Self> {
-        let (mut entries, mut hashes) = (HashTable::<(K, C)>::new(), Vec::new());
+        let (mut table, mut hashes) =
+            (Self { entries: Vec::new(), slots: vec![Slot::default(); 2] }, Vec::new());
         for chunk in chunks {
             let chunk = chunk?;
-            // With the hashes ready, the processor overlaps the cache misses of several look-ups.
-            hashes.clear();
-            hashes.extend(chunk.iter().map(|(key, _)| stable_hash(seed, key)));
-            for ((key, value), hash) in chunk.into_iter().zip(&hashes) {
-                match entries.entry(*hash, |(known, _)| *known == key, |(known, _)| stable_hash(seed, known))
-                {
-                    Entry::Occupied(entry) => {
-                        entry.replace_entry_with(|(key, old)| Some((key, merge(old, value))));
+            table.reserve(chunk.len())?;
+            table.prepare(&chunk, &mut hashes);
+            for ((key, value), &hash) in chunk.into_iter().zip(&hashes) {
+                match table.find(hash, &key) {
+                    Ok(index) => {
+                        let combined = &mut table.entries[index].1;
+                        *combined = combined.take().map(|old| merge(old, value));
                     }
-                    Entry::Vacant(entry) => _ = entry.insert((key, create(value))),
+                    Err(free) => {
+                        table.entries.push((key, Some(create(value))));
+                        table.slots[free] = Slot { hash, entry: table.entries.len() as u32 };
+                    }
                 }
             }
         }
-        Ok(Self { entries, seed })
+        Ok(table)
     }
 
     pub fn get(&self, key: &K) -> Option<&C> {
-        self.entries.find(stable_hash(self.seed, key), |(known, _)| known == key).map(|(_, value)| value)
+        self.entries[self.find(table_hash(key), key).ok()?].1.as_ref()
     }
 
     pub fn into_chunks(self) -> Chunks<(K, C)> {
-        chunked(self.entries)
+        chunked(self.entries.into_iter().filter_map(|(key, combined)| Some((key, combined?))))
+    }
+
+    /// Hashes a chunk's keys, and brings the slots and entries that they lead to into the cache.
+    fn prepare<V>(&self, chunk: &[(K, V)], hashes: &mut Vec<u32>) {
+        hashes.clear();
+        hashes.extend(chunk.iter().map(|(key, _)| table_hash(key)));
+        if self.entries.len() > CACHED_KEYS {
+            let slots = || hashes.iter().map(|hash| self.slots[self.home(*hash)].entry as usize);
+            black_box(slots().sum::<usize>());
+            // An entry may lie across two cache lines, and then shares the other with a neighbour.
+            let touch = |index: usize| usize::from(self.entries[index].1.is_some());
+            black_box(
+                slots()
+                    .map(|entry| touch(entry.saturating_sub(1)) + touch(entry.saturating_sub(2)))
+                    .sum::<usize>(),
+            );
+        }
+    }
+
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// The index of the key's entry, or else of the free slot where it belongs.
+    #[inline]
+    fn find(&self, hash: u32, key: &K) -> Result<usize, usize> {
+        let mut position = self.home(hash);
+        loop {
+            let slot = self.slots[position];
+            let Some(index) = (slot.entry as usize).checked_sub(1) else { return Err(position) };
+            if slot.hash == hash && self.entries[index].0 == *key {
+                return Ok(index);
+            }
+            position = (position + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    /// Slots lie in the order of their hashes, so growing is one sequential pass that reads no key.
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        let len = (2 * (self.entries.len() + more)).next_power_of_two();
+        if len <= self.slots.len() {
+            return Ok(());
+        }
+        if len as u64 > 1 << 32 {
+            return Err(Error::application("a partition has over two billion keys; use more partitions"));
+        }
+        for slot in std::mem::replace(&mut self.slots, vec![Slot::default(); len]) {
+            if slot.entry != 0 {
+                let mut position = self.home(slot.hash);
+                while self.slots[position].entry != 0 {
+                    position = (position + 1) & (len - 1);
+                }
+                self.slots[position] = slot;
+            }
+        }
+        Ok(())
     }
 }
 
 impl<K: Key, V: 'static> Table<K, Vec<V>> {
     /// Gathers each key's values, in order.
-    pub fn group(seed: u64, chunks: Chunks<(K, V)>) -> Result<Self> {
+    pub fn group(chunks: Chunks<(K, V)>) -> Result<Self> {
         let push = |mut values: Vec<V>, value| {
             values.push(value);
             values
         };
-        Self::build(seed, chunks, |value| vec![value], push)
+        Self::build(chunks, |value| vec![value], push)
     }
 }
