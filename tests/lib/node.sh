@@ -37,7 +37,7 @@ install_etcd() (
   local work mirror apt
   work=$(mktemp -d)
   trap 'rm -r "$work"' EXIT
-  cd "$work"
+  cd "$work" || exit
   chmod 755 . && mkdir -p lists/partial parts && install -d -o _apt download
   # shellcheck disable=SC2016 # apt expands this.
   mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
@@ -171,7 +171,7 @@ start() { "$@" &>"log/$1.log" & }
 
 run_node() {
   (($$ == 1)) || die "the node must be the first process of its own PID namespace"
-  cd "$STATE"
+  cd "$STATE" || exit
   isolate_mounts
   create_network
   start containerd --config containerd.toml
@@ -251,7 +251,7 @@ up() {
   install_tools
   down
   mkdir -p "$STATE"/{log,lib,cni}
-  cd "$STATE"
+  cd "$STATE" || exit
   touch cgroups
   write_credentials
   write_configuration
@@ -298,7 +298,7 @@ add_image() ( # NAME LAYER.tar...
     ln -s "$(realpath "$layer")" "$work/$digest"
     digests+=("$digest")
   done
-  cd "$work"
+  cd "$work" || exit
   jq -n --argjson config "$config" --arg arch "$(dpkg --print-architecture)" --args \
     '{os: "linux", architecture: $arch, config: $config,
       rootfs: {type: "layers", diff_ids: $ARGS.positional | map("sha256:" + .)}}' "${digests[@]}" >config.json

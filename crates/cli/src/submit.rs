@@ -13,7 +13,7 @@ use crate::local::Job;
 
 #[derive(clap::Args)]
 pub struct Submit {
-    /// local[N] or local[*] for threads; local-cluster[N,CORES,MB] for executor processes [default: local[*]]
+    /// `local[N]` or the default `local[*]` for threads; `local-cluster[N,CORES,MB]` for executor processes
     #[arg(long)]
     master: Option<String>,
     /// A Spark setting

@@ -25,7 +25,7 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
     }
     environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
     unlockBinding("updateOrCreatePair", namespace)
-    assign("updateOrCreatePair", corrected, envir = namespace)
+    assign("updateOrCreatePair", corrected, envir = namespace) # nolint: object_name_linter.
     lockBinding("updateOrCreatePair", namespace)
   }
 })
