@@ -50,6 +50,11 @@ fn tasks_go_to_the_executor_that_has_their_cached_partition() {
 }
 
 #[test]
+fn broadcasts_and_accumulators_travel_between_processes() {
+    assert_eq!(submit(CLUSTER, &["shared"]).output(), format!("{}\n", (0..1000).map(|n| n * n).sum::<i64>()));
+}
+
+#[test]
 fn a_panic_fails_the_task_and_not_the_executor() {
     let finished = submit(CLUSTER, &["panic"]);
     assert_eq!(finished.stdout, "same executors: true\n");

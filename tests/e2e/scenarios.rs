@@ -15,6 +15,7 @@ fn main() -> ExitCode {
         match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["operators"] => operators(spark),
             ["cache"] => cache(spark),
+            ["shared"] => shared(spark),
             ["panic"] => panic(spark),
             ["crash-once", marker] => crash_once(spark, marker),
             ["crash-always"] => {
@@ -58,6 +59,16 @@ fn cache(spark: &SparkContext) -> AppResult {
     let first = stamps.collect()?;
     let backwards = stamps.collect_partitions((0..9).rev())?;
     println!("recomputed: {}", !first.iter().eq(backwards.iter().rev().flatten()));
+    Ok(())
+}
+
+fn shared(spark: &SparkContext) -> AppResult {
+    let (squares, sum) =
+        (spark.broadcast(Vec::from_iter((0..1_000_000).map(|n| n * n)))?, spark.accumulator::<i64>());
+    spark
+        .range(0..1000, 8)
+        .for_each_with((squares, sum.clone()), |(squares, sum), n| sum.add(squares[n as usize]))?;
+    println!("{}", sum.value()?);
     Ok(())
 }
 

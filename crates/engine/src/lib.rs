@@ -24,7 +24,7 @@
 //!    shuffles and gives each partition of a stage to an executor as a task.
 //! 3. The `executor` pulls the partition's records through the stage's operators in [`Chunks`].
 //!    A map task leaves them for the next stage to fetch (`shuffle`, `storage`); a result task sends
-//!    its value to the driver.
+//!    its value to the driver. Operators that hold many records spill them when they must (`memory`).
 //!
 //! Between processes all of this travels over gRPC with mutual TLS (`rpc`). With a `local` master the
 //! same executor runs inside the driver, and the messages travel over channels.
@@ -41,14 +41,19 @@ mod executor;
 mod files;
 mod hash;
 mod ids;
+mod job_group;
 mod lineage;
+mod memory;
+mod partitioner;
 mod process;
 mod rdd;
 mod record;
 mod rpc;
 mod scheduler;
+mod shared;
 mod shuffle;
 mod storage;
+mod weight;
 
 pub use application::{AppResult, run, run_executor};
 pub use closure::Portable;
@@ -57,8 +62,12 @@ pub use error::{Error, Result};
 pub use executor::TaskContext;
 pub use files::scratch::sweep;
 pub use firesteel_contract::{Conf, conf::keys};
-pub use rdd::Rdd;
+pub use job_group::JobGroup;
+pub use partitioner::{HashPartitioner, Partitioner, RangePartitioner};
+pub use rdd::{Rdd, Source, Stats};
 pub use record::{Chunks, Data, Key, Records};
+pub use shared::{Accumulator, Broadcast};
+pub use storage::StorageLevel;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]

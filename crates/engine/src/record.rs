@@ -7,6 +7,7 @@ use std::{iter, panic, vec};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::weight::check_fields;
 use crate::{Error, Result};
 
 /// A type that can be a record, a captured value or a result.
@@ -28,12 +29,19 @@ pub(crate) const CHUNK_LEN: usize = 1024;
 
 /// Gathers `records` into chunks as they are asked for.
 pub(crate) fn chunked<T>(records: impl IntoIterator<Item = T, IntoIter: 'static>) -> Chunks<T> {
+    chunked_by(CHUNK_LEN, records)
+}
+
+pub(crate) fn chunked_by<T>(
+    len: usize,
+    records: impl IntoIterator<Item = T, IntoIter: 'static>,
+) -> Chunks<T> {
     let mut records = records.into_iter().fuse();
     Box::new(iter::from_fn(move || {
         let first = records.next()?;
-        let mut chunk = Vec::with_capacity(CHUNK_LEN);
+        let mut chunk = Vec::with_capacity(len);
         chunk.push(first);
-        chunk.extend(records.by_ref().take(CHUNK_LEN - 1));
+        chunk.extend(records.by_ref().take(len - 1));
         Some(Ok(chunk))
     }))
 }
@@ -42,6 +50,12 @@ pub(crate) fn chunked<T>(records: impl IntoIterator<Item = T, IntoIter: 'static>
 ///
 /// If the input fails, `next` unwinds to the task runner, which reports the error. A closure
 /// therefore never mistakes part of a partition for the whole.
+///
+/// ```
+/// # let spark = firesteel_engine::SparkContext::local(2)?;
+/// assert_eq!(spark.parallelize(1..=3, 1)?.map_partitions(|_, records| records.skip(1)).collect()?, [2, 3]);
+/// # Ok::<(), firesteel_engine::Error>(())
+/// ```
 pub struct Records<T> {
     chunk: vec::IntoIter<T>,
     rest: Chunks<T>,
@@ -75,6 +89,7 @@ impl<T> Iterator for Records<T> {
 }
 
 pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
+    check_fields(value)?;
     postcard::to_stdvec(value).map_err(codec_error::<T>)
 }
 

@@ -67,9 +67,15 @@ keys! {
     EXECUTOR_MEMORY_OVERHEAD_FACTOR: Option<f64> = "spark.executor.memoryOverheadFactor";
     /// The attempt fails when more executors than this have crashed. By default twice their number, and at least 3.
     EXECUTOR_MAX_FAILURES: Option<NonZeroU32> = "spark.executor.maxNumFailures";
-    /// The share of a process's memory that holds cached partitions and shuffle output. Beyond it, a partition
-    /// is recomputed and shuffle output goes to disk.
+    /// The share of a process's memory that the engine manages. The rest is for records in passing.
     MEMORY_FRACTION: Fraction = "spark.memory.fraction", "0.6";
+    /// The share of that which holds cached partitions and shuffle output. The rest is the pool for
+    /// aggregating, sorting and joining.
+    STORAGE_FRACTION: Fraction = "spark.memory.storageFraction", "0.5";
+    /// What an aggregation, sort or join may hold before it asks the pool.
+    SPILL_THRESHOLD: ByteSize = "spark.shuffle.spill.initialMemoryThreshold", "5m";
+    /// A shuffle into up to this many partitions has a buffer for each. A wider one sorts one buffer.
+    HASH_SHUFFLE_LIMIT: u32 = "spark.shuffle.sort.bypassMergeThreshold", "200";
 
     /// Partitions of `parallelize` and of a shuffle. By default the executors' cores, and at least 2; a shuffle
     /// then keeps its input's number.

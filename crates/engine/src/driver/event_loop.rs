@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use bytes::Bytes;
@@ -14,6 +14,7 @@ use crate::ids::{ExecutorId, JobId, ShuffleId};
 use crate::process::Process;
 use crate::rpc::messages::{Command, ExecutorInfo, Located};
 use crate::scheduler::{Action, Input, Job, Limits, Scheduler};
+use crate::shared::Inbox;
 use crate::{Error, Result};
 
 /// Passes a command to one executor without waiting for it.
@@ -21,6 +22,7 @@ pub type Outbox = Box<dyn Fn(Command) + Send>;
 
 pub enum Message {
     Submit(Job, mpsc::Sender<Progress>),
+    Cancel(JobId),
     Attach(ExecutorInfo, Outbox),
     Detach(ExecutorId, String),
     Input(Input),
@@ -37,11 +39,12 @@ struct EventLoop {
     scheduler: Scheduler,
     jobs: HashMap<JobId, mpsc::Sender<Progress>>,
     outboxes: HashMap<ExecutorId, Outbox>,
+    accumulators: Arc<Inbox>,
     log: Log,
     metrics: Metrics,
 }
 
-pub fn spawn(process: &Process) -> Result<mpsc::Sender<Message>> {
+pub fn spawn(process: &Process, accumulators: Arc<Inbox>) -> Result<mpsc::Sender<Message>> {
     let conf = &process.conf;
     let is_local = matches!(conf.get(keys::MASTER)?, Master::Local { .. });
     let limits = Limits {
@@ -53,6 +56,7 @@ pub fn spawn(process: &Process) -> Result<mpsc::Sender<Message>> {
         scheduler: Scheduler::new(limits),
         jobs: HashMap::new(),
         outboxes: HashMap::new(),
+        accumulators,
         log: Log::default(),
         metrics: Metrics::register(&process.metrics).map_err(Error::application)?,
     };
@@ -69,6 +73,10 @@ impl EventLoop {
                 Message::Submit(job, progress) => {
                     self.jobs.insert(job.id, progress);
                     Input::Submit(job)
+                }
+                Message::Cancel(job) => {
+                    self.jobs.remove(&job);
+                    Input::Cancel(job)
                 }
                 Message::Attach(executor, outbox) => {
                     self.outboxes.insert(executor.id, outbox);
@@ -102,6 +110,7 @@ impl EventLoop {
                     let _ = progress.send(Progress::Result(partition, result));
                 }
             }
+            Action::Accumulate(addition) => self.accumulators.deliver(addition),
             Action::Finish(job, outcome) => {
                 if let Some(progress) = self.jobs.remove(&job) {
                     let _ = progress.send(Progress::Finished(outcome));

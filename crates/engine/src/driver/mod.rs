@@ -12,14 +12,18 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use parking_lot::{Condvar, Mutex};
+use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::executor::Transport;
-use crate::ids::{ExecutorId, RddId, ShuffleId};
+use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
 use crate::lineage::{Lease, Resource};
 use crate::process::Process;
+use crate::record::encode;
+use crate::rpc::MAX_MESSAGE_BYTES;
 use crate::rpc::messages::{ExecutorInfo, Located, SliceId, TaskEnd};
 use crate::scheduler::{Input, Job};
+use crate::shared::Inbox;
 use crate::{Error, Result};
 use event_loop::{Message, Outbox, Progress};
 
@@ -33,32 +37,56 @@ pub struct Driver(Arc<Shared>);
 
 struct Shared {
     inbox: mpsc::Sender<Message>,
+    accumulators: Arc<Inbox>,
     slices: Mutex<HashMap<RddId, Vec<Bytes>>>,
     /// How many executors are connected over the network.
     connected: Mutex<usize>,
     connected_changed: Condvar,
 }
 
+/// A job that has been submitted.
+pub struct Running(mpsc::Receiver<Progress>);
+
+impl Running {
+    /// Hands each partition's result to `on_result` as it arrives, until the job ends.
+    pub fn wait(self, mut on_result: impl FnMut(usize, Bytes)) -> Result<()> {
+        loop {
+            match self.0.recv().map_err(|_| Error::Stopped)? {
+                Progress::Result(partition, bytes) => on_result(partition, bytes),
+                Progress::Finished(outcome) => return outcome.map_err(Error::JobFailed),
+            }
+        }
+    }
+}
+
 impl Driver {
     pub fn start(process: &Process) -> Result<Self> {
+        let accumulators = Arc::<Inbox>::default();
         Ok(Self(Arc::new(Shared {
-            inbox: event_loop::spawn(process)?,
+            inbox: event_loop::spawn(process, accumulators.clone())?,
+            accumulators,
             slices: Mutex::default(),
             connected: Mutex::new(0),
             connected_changed: Condvar::new(),
         })))
     }
 
-    /// Runs a job, and hands each partition's result to `on_result` as it arrives.
-    pub fn run(&self, job: Job, mut on_result: impl FnMut(usize, Bytes)) -> Result<()> {
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn submit(&self, job: Job) -> Running {
         let (sender, progress) = mpsc::channel();
         self.send(Message::Submit(job, sender));
-        loop {
-            match progress.recv().map_err(|_| Error::Stopped)? {
-                Progress::Result(partition, bytes) => on_result(partition, bytes),
-                Progress::Finished(outcome) => return outcome.map_err(Error::JobFailed),
-            }
-        }
+        Running(progress)
+    }
+
+    pub fn cancel(&self, job: JobId) {
+        self.send(Message::Cancel(job));
+    }
+
+    pub fn accumulators(&self) -> &Inbox {
+        &self.0.accumulators
     }
 
     pub fn attach(&self, executor: ExecutorInfo, outbox: Outbox) {
@@ -69,10 +97,21 @@ impl Driver {
         self.send(Message::Detach(executor, reason));
     }
 
-    /// Keeps the partitions of a parallelized collection for executors to fetch.
-    pub fn keep_slices(&self, rdd: RddId, slices: Vec<Bytes>) -> Lease {
-        self.0.slices.lock().insert(rdd, slices);
-        self.lease(Resource::Slices(rdd))
+    /// Keeps values for executors to fetch: the partitions of a collection, or one broadcast.
+    pub fn keep<'a, T: Serialize + ?Sized + 'a>(
+        &self,
+        id: RddId,
+        values: impl IntoIterator<Item = &'a T>,
+    ) -> Result<Lease> {
+        let pack = |value| match encode(value)? {
+            bytes if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
+                Err(Error::application("a broadcast, or one partition of parallelize, exceeds 1 GiB"))
+            }
+            bytes => Ok(Bytes::from(bytes)),
+        };
+        let slices = values.into_iter().map(pack).collect::<Result<_>>()?;
+        self.0.slices.lock().insert(id, slices);
+        Ok(self.lease(Resource::Slices(id)))
     }
 
     pub fn lease(&self, resource: Resource) -> Lease {
@@ -81,10 +120,10 @@ impl Driver {
     }
 
     pub fn release(&self, resource: Resource) {
-        match resource {
-            Resource::Slices(rdd) => drop(self.0.slices.lock().remove(&rdd)),
-            _ => self.send(Message::Input(Input::Release(resource))),
+        if let Resource::Slices(id) = resource {
+            self.0.slices.lock().remove(&id);
         }
+        self.send(Message::Input(Input::Release(resource)));
     }
 
     /// Waits until the number of connected executors is `enough`, or `patience` runs out, and returns it.

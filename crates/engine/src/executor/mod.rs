@@ -20,8 +20,10 @@ use parking_lot::Mutex;
 use crate::files::scratch::Scratch;
 use crate::ids::{Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::Resource;
+use crate::memory::Pool;
 use crate::process::Process;
 use crate::rpc::messages::{Command, ExecutorInfo, Fetch, Holdings, Located, Segment, SliceId, TaskEnd};
+use crate::shared::Broadcasts;
 use crate::storage::{Budget, Cache, MapOutputStore};
 use crate::{Error, Result};
 use runner::{Assignment, Runner, Stage};
@@ -52,6 +54,8 @@ pub struct Executor {
     scratch: Arc<Scratch>,
     pub transport: Box<dyn Transport>,
     cache: Cache,
+    pool: Arc<Pool>,
+    pub broadcasts: Broadcasts,
     pub map_outputs: MapOutputStore,
     runner: Runner,
     totals: TaskTotals,
@@ -69,14 +73,21 @@ impl Executor {
         process: &Process,
         transport: Box<dyn Transport>,
     ) -> Result<Arc<Self>> {
-        let budget = Budget::new((memory.0.0 as f64 * process.conf.get(keys::MEMORY_FRACTION)?.0) as u64);
+        let conf = &process.conf;
+        let managed = memory.0.0 as f64 * conf.get(keys::MEMORY_FRACTION)?.0;
+        let storage = managed * conf.get(keys::STORAGE_FRACTION)?.0;
+        let budget = Budget::new(storage as u64);
+        let pool = Pool::new((managed - storage) as usize, conf.get(keys::SPILL_THRESHOLD)?.0 as usize);
         Ok(Arc::new(Self {
             id: info.id,
             conf: process.conf.clone(),
             scratch: process.scratch.clone(),
             transport,
-            totals: metrics::register(&process.metrics, budget.clone()).map_err(Error::application)?,
-            cache: Cache::new(budget.clone()),
+            totals: metrics::register(&process.metrics, budget.clone(), pool.clone())
+                .map_err(Error::application)?,
+            cache: Cache::new(budget.clone(), process.scratch.clone()),
+            pool,
+            broadcasts: Broadcasts::default(),
             map_outputs: MapOutputStore::new(budget, process.scratch.clone()),
             runner: Runner::start(info.cores)?,
             stages: Mutex::default(),
@@ -104,7 +115,7 @@ impl Executor {
                 self.map_outputs.remove(shuffle);
                 self.locations.lock().remove(&shuffle);
             }
-            Command::Release(Resource::Slices(_)) => {}
+            Command::Release(Resource::Slices(id)) => self.broadcasts.remove(id),
             Command::Stop => self.kill_flags.lock().values().for_each(|flag| flag.store(true, Relaxed)),
         }
     }

@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::{Executor, TaskContext, panics};
+use super::{Executor, TaskContext};
 use crate::error::During;
 use crate::ids::{ExecutorId, RddId};
 use crate::lineage::{AnyCompute, PlannedRdd, StagePlan, Work};
 use crate::rpc::MAX_MESSAGE_BYTES;
-use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec};
-use crate::{Error, Result};
+use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec, TaskSuccess};
+use crate::{Error, Result, StorageLevel, shared};
 
 /// A chunk is pulled through each narrow operator of a stage by a nested call. Only the pages that
 /// are touched take memory.
@@ -41,7 +41,7 @@ pub struct OpenStage {
 
 pub struct OpenRdd {
     pub compute: AnyCompute,
-    pub cached: bool,
+    pub level: Option<StorageLevel>,
 }
 
 impl Runner {
@@ -71,17 +71,17 @@ impl Assignment {
         let Self { executor, spec, stage, killed } = self;
         executor.totals.started();
         let (start, mut task) = (Instant::now(), None);
-        let result = panics::catch(|| {
+        let result = shared::within_task(&executor, || {
             let stage = stage.ok_or(Error::Stopped)?.open()?;
             let task = task.insert(TaskContext::new(executor.clone(), spec, stage.clone(), killed.clone()));
             (stage.work)(task)
         });
         let outcome = match result {
             // The driver refuses far smaller results by default, but this one could not even be sent.
-            Ok(bytes) if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
+            Ok((bytes, _)) if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
                 Err(TaskFailure::Error("its result exceeds 1 GiB; use more partitions".into()))
             }
-            Ok(bytes) => Ok(bytes.into()),
+            Ok((bytes, additions)) => Ok(TaskSuccess { result: bytes.into(), additions }),
             Err(_) if killed.load(Relaxed) => Err(TaskFailure::Killed),
             Err(Error::Fetch { executor, cause }) => {
                 Err(TaskFailure::Fetch { executor: executor.map(ExecutorId), cause })
@@ -90,6 +90,7 @@ impl Assignment {
         };
         let (mut metrics, cached) = task.map(|task| task.finish()).unwrap_or_default();
         metrics.duration = start.elapsed();
+        executor.pool.leave(spec.id);
         executor.kill_flags.lock().remove(&spec.id);
         executor.totals.ended(outcome.as_ref().err(), &metrics);
         executor.transport.report(TaskEnd { task: spec.id, outcome, metrics, cached });
@@ -103,7 +104,7 @@ impl Stage {
 
     fn open(&self) -> Result<Arc<OpenStage>> {
         let open_rdd =
-            |rdd: &PlannedRdd| Ok((rdd.id, OpenRdd { compute: rdd.compute.open()?, cached: rdd.cached }));
+            |rdd: &PlannedRdd| Ok((rdd.id, OpenRdd { compute: rdd.compute.open()?, level: rdd.level }));
         let open = || -> Result<_> {
             let rdds = self.plan.rdds.iter().map(open_rdd).collect::<Result<_>>()?;
             Ok(Arc::new(OpenStage { work: self.plan.work.open()?, rdds }))

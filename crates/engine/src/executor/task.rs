@@ -11,6 +11,7 @@ use firesteel_contract::Conf;
 use super::Executor;
 use super::runner::OpenStage;
 use crate::ids::{BlockId, Epoch, RddId, TaskId};
+use crate::memory::Grant;
 use crate::rpc::messages::{TaskMetrics, TaskSpec};
 use crate::{Chunks, Data, Error, Result};
 
@@ -18,6 +19,13 @@ use crate::{Chunks, Data, Error, Result};
 pub type Compute<T> = Box<dyn Fn(&TaskContext, usize) -> Result<Chunks<T>> + Send + Sync>;
 
 /// The task that a closure is running in, and the executor around it. Clones are cheap.
+///
+/// ```
+/// # let spark = firesteel_engine::SparkContext::local(2)?;
+/// let tasks = spark.range(0..9, 2).run_job("tasks", 0..2, (), |(), task, _| Ok((task.partition(), task.attempt())))?;
+/// assert_eq!(tasks, [(0, 0), (1, 0)]);
+/// # Ok::<(), firesteel_engine::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct TaskContext(Rc<Task>);
 
@@ -89,13 +97,13 @@ impl TaskContext {
     /// A checkpointed RDD's `compute` reads its checkpoint.
     pub(crate) fn read<T: Data>(&self, rdd: RddId, partition: usize) -> Result<Chunks<T>> {
         let found =
-            self.0.stage.rdds.get(&rdd).and_then(|rdd| Some((rdd.compute.downcast_ref()?, rdd.cached)));
-        let (compute, cached): (&Compute<T>, _) =
+            self.0.stage.rdds.get(&rdd).and_then(|rdd| Some((rdd.compute.downcast_ref()?, rdd.level)));
+        let (compute, level): (&Compute<T>, _) =
             found.ok_or_else(|| Error::application(format!("RDD {rdd} is not in the stage's plan")))?;
-        let mut chunks = if cached {
+        let mut chunks = if let Some(level) = level {
             let block = BlockId { rdd, partition };
             let (chunks, stored) =
-                self.0.executor.cache.get_or_compute(block, || compute(self, partition))?;
+                self.0.executor.cache.get_or_compute(block, level, || compute(self, partition))?;
             self.0.cached.borrow_mut().extend(stored.then_some(block));
             chunks
         } else {
@@ -105,6 +113,10 @@ impl TaskContext {
         Ok(Box::new(iter::from_fn(move || {
             task.check_stopped().map_or_else(|error| Some(Err(error)), |()| chunks.next())
         })))
+    }
+
+    pub(crate) fn grant(&self) -> Grant {
+        self.0.executor.pool.grant(self.id())
     }
 
     pub(crate) fn id(&self) -> TaskId {

@@ -1,8 +1,8 @@
 //! Files: finding input, reading it by the line, and publishing output whole or not at all.
 
-pub mod checkpoint;
 pub mod lines;
 pub mod location;
+pub mod records;
 pub mod scratch;
 pub mod splits;
 pub mod staging;

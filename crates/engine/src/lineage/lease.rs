@@ -7,7 +7,7 @@ use crate::ids::{RddId, ShuffleId};
 pub enum Resource {
     Cache(RddId),
     Shuffle(ShuffleId),
-    /// The collection behind a `parallelize`.
+    /// What the driver holds for a `parallelize` or a broadcast, and the executors' copies of a broadcast.
     Slices(RddId),
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Graphs can be very deep, so nothing here walks or drops one by recursion.
 
+mod code;
+mod describe;
 mod lease;
 mod plan;
 
@@ -12,10 +14,11 @@ use std::{collections::HashSet, mem};
 
 use parking_lot::Mutex;
 
-use crate::closure::Shipped;
 use crate::ids::{RddId, ShuffleId};
-use crate::{Result, SparkContext, TaskContext};
+use crate::partitioner::Partitioning;
+use crate::{Result, SparkContext, StorageLevel, TaskContext};
 
+pub use code::Code;
 pub use lease::{Lease, Resource};
 pub use plan::{Cut, PlannedRdd, StagePlan};
 
@@ -25,10 +28,6 @@ pub type AnyCompute = Box<dyn Any + Send + Sync>;
 /// What a task does with its partition. A result task returns its serialised value.
 pub type Work = Box<dyn Fn(&TaskContext) -> Result<Vec<u8>> + Send + Sync>;
 
-/// Code for executors, or why its captured values could not be serialised. Operators cannot fail,
-/// so the first job that needs the code reports the error.
-pub type Code<R> = Result<Shipped<R>, String>;
-
 /// Writes an RDD's checkpoint and returns the recipe that reads it back, with its folder.
 pub type WriteCheckpoint = fn(&SparkContext, &Arc<Node>) -> Result<(Recipe, PathBuf)>;
 
@@ -37,8 +36,8 @@ pub struct Node {
     pub id: RddId,
     pub name: &'static str,
     pub partitions: usize,
-    /// Whether each record is a pair that lies in the partition which its key hashes to.
-    pub hash_partitioned: bool,
+    /// If the records are pairs that lie where a partitioner puts their keys, that partitioner.
+    pub partitioning: Option<Partitioning>,
     pub state: Mutex<State>,
     /// Taken when the RDD is first cached.
     pub cache_lease: OnceLock<Lease>,
@@ -47,7 +46,8 @@ pub struct Node {
 /// What can change about an RDD.
 pub struct State {
     pub recipe: Arc<Recipe>,
-    pub cached: bool,
+    pub label: Option<String>,
+    pub level: Option<StorageLevel>,
     pub checkpoint: Checkpoint,
 }
 
@@ -67,8 +67,8 @@ pub struct Recipe {
 }
 
 pub enum Dependency {
-    /// Partition `start + i` reads the parent's partition `i`.
-    Narrow { parent: Arc<Node>, start: usize },
+    /// Partition `start + i` reads the parent's partition `i`. With no start, it may read any.
+    Narrow { parent: Arc<Node>, start: Option<usize> },
     /// Every partition reads from all of the parent's.
     Shuffle(Arc<Shuffle>),
 }
@@ -86,18 +86,12 @@ impl Node {
         id: RddId,
         name: &'static str,
         partitions: usize,
-        hash_partitioned: bool,
+        partitioning: Option<Partitioning>,
         recipe: Recipe,
     ) -> Self {
-        let state = State { recipe: Arc::new(recipe), cached: false, checkpoint: Checkpoint::None };
-        Self {
-            id,
-            name,
-            partitions,
-            hash_partitioned,
-            state: Mutex::new(state),
-            cache_lease: OnceLock::new(),
-        }
+        let state =
+            State { recipe: Arc::new(recipe), label: None, level: None, checkpoint: Checkpoint::None };
+        Self { id, name, partitions, partitioning, state: Mutex::new(state), cache_lease: OnceLock::new() }
     }
 
     /// Claims the nearest RDDs, from this one up, that wait to be checkpointed. As in Spark, those

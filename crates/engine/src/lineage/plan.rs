@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{AnyCompute, Code, Dependency, Node, Recipe, Shuffle, Work};
+use crate::StorageLevel;
 use crate::closure::Shipped;
 use crate::ids::{BlockId, RddId};
 
@@ -19,7 +20,7 @@ pub struct StagePlan {
 pub struct PlannedRdd {
     pub id: RddId,
     pub compute: Shipped<AnyCompute>,
-    pub cached: bool,
+    pub level: Option<StorageLevel>,
 }
 
 /// The part of a lineage that one stage runs: an RDD and its ancestors, back to the shuffles.
@@ -31,39 +32,44 @@ pub struct Cut {
     cached: Vec<(RddId, Range<usize>)>,
     /// A checkpoint may replace a recipe while the stage runs. The stage still needs what it leased.
     _in_use: Vec<(Arc<Node>, Arc<Recipe>)>,
+    _work: Code<Work>,
 }
 
 impl Cut {
     pub fn new(last: &Arc<Node>, work: &Code<Work>) -> Result<Self, String> {
         let (mut rdds, mut inputs) = (BTreeMap::new(), BTreeMap::new());
         let (mut cached, mut in_use) = (Vec::new(), Vec::new());
-        let (mut seen, mut stack) = (HashSet::new(), vec![(last.clone(), 0)]);
+        let (mut seen, mut stack) = (HashSet::new(), vec![(last.clone(), Some(0))]);
         while let Some((node, first)) = stack.pop() {
-            let (recipe, is_cached) = {
+            let (recipe, level) = {
                 let state = node.state.lock();
-                (state.recipe.clone(), state.cached)
+                (state.recipe.clone(), state.level)
             };
             for dependency in &recipe.dependencies {
                 match dependency {
                     Dependency::Shuffle(shuffle) => drop(inputs.insert(shuffle.id, shuffle.clone())),
                     Dependency::Narrow { parent, start } => {
-                        if seen.insert((parent.id, first + start)) {
-                            stack.push((parent.clone(), first + start));
+                        let first = first.zip(*start).map(|(first, start)| first + start);
+                        if seen.insert((parent.id, first)) {
+                            stack.push((parent.clone(), first));
                         }
                     }
                 }
             }
-            if is_cached {
+            if let Some(first) = first.filter(|_| level.is_some()) {
                 cached.push((node.id, first..first + node.partitions));
             }
-            rdds.insert(
-                node.id,
-                PlannedRdd { id: node.id, compute: recipe.compute.clone()?, cached: is_cached },
-            );
+            rdds.insert(node.id, PlannedRdd { id: node.id, compute: recipe.compute.shipped.clone()?, level });
             in_use.push((node, recipe));
         }
-        let plan = Arc::new(StagePlan { work: work.clone()?, rdds: rdds.into_values().collect() });
-        Ok(Self { plan, inputs: inputs.into_values().collect(), cached, _in_use: in_use })
+        let plan = Arc::new(StagePlan { work: work.shipped.clone()?, rdds: rdds.into_values().collect() });
+        Ok(Self {
+            plan,
+            inputs: inputs.into_values().collect(),
+            cached,
+            _in_use: in_use,
+            _work: work.clone(),
+        })
     }
 
     /// The cache blocks that would save work for one of the stage's partitions, best first.

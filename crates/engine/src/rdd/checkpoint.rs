@@ -1,11 +1,12 @@
+use std::fs::File;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Rdd, recipe};
-use crate::files::checkpoint as format;
-use crate::files::location;
+use crate::error::During;
 use crate::files::staging::{Staging, part_name, write_part};
+use crate::files::{location, records};
 use crate::lineage::{Checkpoint, Node, Recipe};
 use crate::{Data, Error, Result, SparkContext};
 
@@ -31,6 +32,12 @@ impl<T: Data> Rdd<T> {
     }
 
     /// The checkpoint's folder, once it is written.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.parallelize([1], 1)?.checkpoint_path(), None);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn checkpoint_path(&self) -> Option<PathBuf> {
         match &self.node.state.lock().checkpoint {
             Checkpoint::Written(path) => Some(path.clone()),
@@ -56,6 +63,14 @@ impl<T: Data> Rdd<T> {
     }
 }
 
+/// The content of the file that says that a folder is a whole checkpoint.
+#[derive(serde::Serialize)]
+struct Marker {
+    version: u32,
+    partitions: usize,
+    record: &'static str,
+}
+
 fn folder(spark: &SparkContext) -> Result<PathBuf> {
     spark.checkpoint_dir().ok_or_else(|| {
         Error::application("there is no place for checkpoints; set spec.checkpoint or spark.checkpoint.dir")
@@ -69,13 +84,17 @@ fn write<T: Data>(spark: &SparkContext, node: &Arc<Node>) -> Result<(Recipe, Pat
         "checkpoint",
         rdd.all_partitions().collect(),
         staging.folder(),
-        |folder, task, chunks| write_part(task, folder, |file, path| format::write(file, path, chunks)),
+        |folder, task, chunks| write_part(task, folder, |file, path| records::write(file, path, chunks)),
     )?;
-    let path = staging.commit(&parts, format::MARKER, &format::marker::<T>(parts.len())?)?;
+    let marker =
+        Marker { version: records::VERSION, partitions: parts.len(), record: std::any::type_name::<T>() };
+    let path =
+        staging.commit(&parts, "_COMMITTED", &serde_json::to_vec(&marker).map_err(Error::application)?)?;
     let recipe = recipe(Vec::new(), path.clone(), |path, task, partition| {
         let task = task.clone();
         let count = move |bytes| task.measure(|metrics| metrics.input_bytes += bytes);
-        format::read::<T>(path.join(part_name(partition)), count)
+        let path = path.join(part_name(partition));
+        records::read::<T>(File::open(&path).on_path("open", &path)?, path, count)
     });
     Ok((recipe, path))
 }

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::Rdd;
-use crate::closure::Shipped;
-use crate::lineage::Work;
+use crate::job_group;
+use crate::lineage::{Code, Work};
 use crate::record::{decode, encode};
 use crate::scheduler::Job;
 use crate::{Chunks, Data, Error, Portable, Result, TaskContext};
@@ -51,18 +51,20 @@ impl<T: Data> Rdd<T> {
                 )));
             }
         }
-        let work = Shipped::new(&(self.handle(), captured), move |(rdd, captured)| -> Work {
+        let work = Code::new((self.handle(), captured), move |(rdd, captured)| -> Work {
             Box::new(move |task| encode(&f(&captured, task, rdd.read(task, task.partition())?)?))
-        })?;
+        });
         self.spark.await_executors()?;
         let job = Job {
             id: self.spark.next_job(),
             name,
             rdd: self.node.clone(),
             partitions: partitions.clone(),
-            work: Ok(work),
+            work,
         };
-        self.spark.driver().run(job, |partition, bytes| drop(results.insert(partition, decode(&bytes))))?;
+        job_group::run(self.spark.driver(), job, |partition, bytes| {
+            drop(results.insert(partition, decode(&bytes)))
+        })?;
         partitions.iter().filter_map(|partition| results.remove(partition)).collect()
     }
 }

@@ -5,15 +5,20 @@ mod actions;
 mod by_key;
 mod cache;
 mod checkpoint;
+mod folds;
 mod job;
 mod join;
 mod narrow;
+mod numbering;
 mod parallelize;
+mod pipe;
 mod repartition;
+mod sample;
 mod sort;
-mod table;
+mod source;
+mod statistics;
 mod text;
-mod union;
+mod two_inputs;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -21,11 +26,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::closure::Shipped;
 use crate::executor::Compute;
 use crate::ids::RddId;
-use crate::lineage::{AnyCompute, Dependency, Node, Recipe};
+use crate::lineage::{AnyCompute, Code, Dependency, Node, Recipe};
+use crate::partitioner::Partitioning;
 use crate::{Chunks, Data, Portable, Result, SparkContext, TaskContext};
+
+pub use source::Source;
+pub use statistics::Stats;
 
 /// A resilient distributed dataset: records of type `T` in partitions, and the way to compute them.
 ///
@@ -42,7 +50,17 @@ pub struct Rdd<T> {
 struct Shape {
     name: &'static str,
     partitions: usize,
-    hash_partitioned: bool,
+    partitioning: Option<Partitioning>,
+}
+
+impl Shape {
+    fn new(name: &'static str, partitions: usize) -> Self {
+        Self { name, partitions, partitioning: None }
+    }
+
+    fn keyed(name: &'static str, partitioning: &Partitioning) -> Self {
+        Self { name, partitions: partitioning.partitions(), partitioning: Some(partitioning.clone()) }
+    }
 }
 
 /// An RDD as the executors name it.
@@ -62,11 +80,11 @@ fn recipe<T: Data, S: Data>(
     state: S,
     compute: impl Fn(&S, &TaskContext, usize) -> Result<Chunks<T>> + Portable,
 ) -> Recipe {
-    let compute = Shipped::new(&state, move |state| {
+    let compute = Code::new(state, move |state| {
         let compute: Compute<T> = Box::new(move |task, partition| compute(&state, task, partition));
         Box::new(compute) as AnyCompute
     });
-    Recipe { compute: compute.map_err(|error| error.to_string()), dependencies, lease: None }
+    Recipe { compute, dependencies, lease: None }
 }
 
 impl<T: Data> Rdd<T> {
@@ -75,14 +93,14 @@ impl<T: Data> Rdd<T> {
     }
 
     fn define_as(id: RddId, spark: &SparkContext, shape: Shape, recipe: Recipe) -> Self {
-        let node = Node::new(id, shape.name, shape.partitions, shape.hash_partitioned, recipe);
+        let node = Node::new(id, shape.name, shape.partitions, shape.partitioning, recipe);
         Self { spark: spark.clone(), node: Arc::new(node), record: PhantomData }
     }
 
     /// Defines an RDD with two parents. Ids mean nothing outside their context, so both must share one.
     fn combined_with<U, R: Data>(&self, other: &Rdd<U>, shape: Shape, mut recipe: Recipe) -> Rdd<R> {
         if !std::ptr::eq(self.spark.process(), other.spark.process()) {
-            recipe.compute = Err(format!("{} was given RDDs of two different contexts", shape.name));
+            recipe.compute.shipped = Err(format!("{} was given RDDs of two different contexts", shape.name));
         }
         Rdd::define(&self.spark, shape, recipe)
     }
@@ -92,22 +110,79 @@ impl<T: Data> Rdd<T> {
     }
 
     fn one_to_one(&self) -> Dependency {
-        Dependency::Narrow { parent: self.node.clone(), start: 0 }
+        Dependency::Narrow { parent: self.node.clone(), start: Some(0) }
+    }
+
+    fn whole(&self) -> Dependency {
+        Dependency::Narrow { parent: self.node.clone(), start: None }
     }
 
     /// The context that the dataset belongs to.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..9, 1).context().app_id(), spark.app_id());
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn context(&self) -> &SparkContext {
         &self.spark
     }
 
     /// The dataset's number within its context.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_ne!(spark.range(0..9, 1).id(), spark.range(0..9, 1).id());
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn id(&self) -> u64 {
         self.node.id.0
     }
 
     /// How many partitions the dataset has. Each is one task in a job.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..9, 3).num_partitions(), 3);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn num_partitions(&self) -> usize {
         self.node.partitions
+    }
+
+    /// Gives the dataset a name for [`to_debug_string`](Self::to_debug_string).
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert!(spark.range(0..9, 1).set_name("digits").to_debug_string().contains("digits"));
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn set_name(&self, name: impl Into<String>) -> Self {
+        self.node.state.lock().label = Some(name.into());
+        self.clone()
+    }
+
+    /// The name from [`set_name`](Self::set_name).
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..9, 1).set_name("digits").name().as_deref(), Some("digits"));
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn name(&self) -> Option<String> {
+        self.node.state.lock().label.clone()
+    }
+
+    /// The lineage, a dataset to a line. Each shuffle starts a new level.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let text = spark.range(0..9, 3).repartition(2).cache().to_debug_string();
+    /// assert_eq!(text, "repartition[1] (2 partitions, MemoryOnly)\n+- range[0] (3 partitions)\n");
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn to_debug_string(&self) -> String {
+        self.node.describe()
     }
 }
 

@@ -72,6 +72,12 @@ impl<T: Data> Rdd<T> {
     }
 
     /// As [`filter`](Self::filter), and sends `captured` along for `keep` to use.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..9, 2).filter_with(2, |limit, n| n < limit).collect()?, [0, 1]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn filter_with<C: Data>(&self, captured: C, keep: impl Fn(&C, &T) -> bool + Portable) -> Self {
         self.each_chunk("filter", Keys::Kept, captured, move |captured, mut chunk| {
             chunk.retain(|record| keep(captured, record));
@@ -94,6 +100,12 @@ impl<T: Data> Rdd<T> {
     }
 
     /// As [`flat_map`](Self::flat_map), and sends `captured` along for `f` to use.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..2, 1).flat_map_with(2, |times, n| vec![n; *times]).collect()?, [0, 0, 1, 1]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn flat_map_with<C: Data, I>(&self, captured: C, f: impl Fn(&C, T) -> I + Portable) -> Rdd<I::Item>
     where
         I: IntoIterator<Item: Data> + 'static,
@@ -140,9 +152,39 @@ impl<T: Data> Rdd<T> {
     where
         I: IntoIterator<Item: Data> + 'static,
     {
-        self.narrow("map_partitions", Keys::Changed, (), move |_, _, partition, chunks| {
-            Ok(chunked(f(partition, Records::new(chunks))))
+        self.map_partitions_with((), move |(), partition, records| f(partition, records))
+    }
+
+    /// As [`map_partitions`](Self::map_partitions), and sends `captured` along for `f` to use.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let heads = spark.range(0..6, 2).map_partitions_with(2, |count, _, records| records.take(*count));
+    /// assert_eq!(heads.collect()?, [0, 1, 3, 4]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn map_partitions_with<C: Data, I>(
+        &self,
+        captured: C,
+        f: impl Fn(&C, usize, Records<T>) -> I + Portable,
+    ) -> Rdd<I::Item>
+    where
+        I: IntoIterator<Item: Data> + 'static,
+    {
+        self.narrow("map_partitions", Keys::Changed, captured, move |captured, _, partition, chunks| {
+            Ok(chunked(f(&captured, partition, Records::new(chunks))))
         })
+    }
+
+    /// Each partition as one record.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..3, 2).glom().collect()?, [vec![0], vec![1, 2]]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn glom(&self) -> Rdd<Vec<T>> {
+        self.map_partitions(|_, records| [records.collect()])
     }
 
     /// The most general narrow operator. `f` gets the captured value, the task, the partition's
@@ -183,12 +225,12 @@ impl<T: Data> Rdd<T> {
         captured: C,
         f: impl Fn(Arc<C>, &TaskContext, usize, Chunks<T>) -> Result<Chunks<U>> + Portable,
     ) -> Rdd<U> {
-        let hash_partitioned = keys == Keys::Kept && self.node.hash_partitioned;
+        let partitioning = self.node.partitioning.clone().filter(|_| keys == Keys::Kept);
         let state = (self.handle(), Arc::new(captured));
         let recipe = recipe(vec![self.one_to_one()], state, move |(parent, captured), task, partition| {
             f(captured.clone(), task, partition, parent.read(task, partition)?)
         });
-        Rdd::define(&self.spark, Shape { name, partitions: self.num_partitions(), hash_partitioned }, recipe)
+        Rdd::define(&self.spark, Shape { name, partitions: self.num_partitions(), partitioning }, recipe)
     }
 
     pub(super) fn each_chunk<C: Data, U: Data>(
@@ -217,6 +259,12 @@ impl<K: Data, V: Data> Rdd<(K, V)> {
     }
 
     /// As [`map_values`](Self::map_values), and sends `captured` along for `f` to use.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.parallelize([('a', 2)], 1)?.map_values_with(5, |factor, n| factor * n).collect()?, [('a', 10)]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn map_values_with<C: Data, U: Data>(
         &self,
         captured: C,
@@ -228,11 +276,23 @@ impl<K: Data, V: Data> Rdd<(K, V)> {
     }
 
     /// The key of each pair.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.parallelize([('a', 1)], 1)?.keys().collect()?, ['a']);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn keys(&self) -> Rdd<K> {
         self.map(|(key, _)| key)
     }
 
     /// The value of each pair.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.parallelize([('a', 1)], 1)?.values().collect()?, [1]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn values(&self) -> Rdd<V> {
         self.map(|(_, value)| value)
     }

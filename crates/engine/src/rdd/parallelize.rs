@@ -1,9 +1,6 @@
-use bytes::Bytes;
-
 use super::{Rdd, Shape, recipe};
 use crate::ids::BlockId;
-use crate::record::{chunked, decode, encode};
-use crate::rpc::MAX_MESSAGE_BYTES;
+use crate::record::{chunked, decode};
 use crate::{Data, Error, Result, SparkContext};
 
 impl SparkContext {
@@ -25,13 +22,6 @@ impl SparkContext {
             return Err(Error::application("parallelize needs at least one partition"));
         }
         let edge = |partition| records.len() * partition / partitions;
-        let slice = |partition| match encode(&records[edge(partition)..edge(partition + 1)])? {
-            bytes if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
-                Err(Error::application("a partition of parallelize exceeds 1 GiB; use more partitions"))
-            }
-            bytes => Ok(Bytes::from(bytes)),
-        };
-        let slices = (0..partitions).map(slice).collect::<Result<_>>()?;
 
         // The slices stay on the driver and each task fetches its own, so that the plan stays small.
         let id = self.next_rdd();
@@ -39,12 +29,10 @@ impl SparkContext {
             let slice = task.executor().transport.slice(BlockId { rdd: *rdd, partition })?;
             Ok(chunked(decode::<Vec<T>>(&slice)?))
         });
-        recipe.lease = Some(self.driver().keep_slices(id, slices));
-        Ok(Rdd::define_as(
-            id,
-            self,
-            Shape { name: "parallelize", partitions, hash_partitioned: false },
-            recipe,
-        ))
+        recipe.lease = Some(
+            self.driver()
+                .keep(id, (0..partitions).map(|partition| &records[edge(partition)..edge(partition + 1)]))?,
+        );
+        Ok(Rdd::define_as(id, self, Shape::new("parallelize", partitions), recipe))
     }
 }

@@ -1,7 +1,7 @@
+use super::Rdd;
 use super::narrow::Keys;
-use super::{Rdd, Shape};
-use crate::record::chunked;
-use crate::{Chunks, Data, Records, Result};
+use crate::memory::sort::sort;
+use crate::{Chunks, Data, Portable, RangePartitioner, Records, Result};
 
 /// Keys sampled for each output partition, over all input partitions.
 const SAMPLES_PER_PARTITION: usize = 100;
@@ -19,21 +19,34 @@ impl<K: Data + Ord, V: Data> Rdd<(K, V)> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn sort_by_key(&self) -> Result<Self> {
-        let bounds = self.range_bounds(self.shuffle_partitions())?;
-        let shape = Shape { name: "sort_by_key", partitions: bounds.len() + 1, hash_partitioned: false };
-        let ranges =
-            self.shuffle(shape, bounds, |bounds, (key, _)| bounds.partition_point(|bound| bound < key));
-        Ok(ranges.narrow("sort_by_key", Keys::Changed, (), |_, _, _, chunks| {
-            let mut pairs: Vec<_> = Records::new(chunks).collect();
-            pairs.sort_by(|(a, _), (b, _)| a.cmp(b));
-            Ok(chunked(pairs))
-        }))
+        Ok(self.partition_by(self.range_partitioner(self.shuffle_partitions())?).sort_within_partitions())
     }
 
-    /// The greatest key of each partition but the last, chosen so that the partitions are about equal.
-    fn range_bounds(&self, partitions: usize) -> Result<Vec<K>> {
-        if partitions == 1 {
-            return Ok(Vec::new());
+    /// Sorts each partition by key, and moves nothing between them. Equal keys keep their order.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let pairs = spark.parallelize([(9, ()), (8, ()), (2, ()), (1, ())], 2)?;
+    /// assert_eq!(pairs.sort_within_partitions().keys().collect()?, [8, 9, 1, 2]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn sort_within_partitions(&self) -> Self {
+        self.narrow("sort_by_key", Keys::Kept, (), |_, task, _, chunks| {
+            sort(task, chunks, |a: &(K, V), b: &(K, V)| a.0.cmp(&b.0))
+        })
+    }
+
+    /// Up to `partitions` ranges of keys that hold about equally many pairs. This runs a job, to sample the keys.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let pairs = spark.range(0..4, 1).key_by(|n| *n);
+    /// assert_eq!(pairs.range_partitioner(2)?.0, [1]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn range_partitioner(&self, partitions: usize) -> Result<RangePartitioner<K>> {
+        if partitions <= 1 {
+            return Ok(RangePartitioner(Vec::new()));
         }
         let size = (SAMPLES_PER_PARTITION * partitions).div_ceil(self.num_partitions().max(1));
         let samples =
@@ -51,7 +64,20 @@ impl<K: Data + Ord, V: Data> Rdd<(K, V)> {
                 bounds.push(key);
             }
         }
-        Ok(bounds)
+        Ok(RangePartitioner(bounds))
+    }
+}
+
+impl<T: Data> Rdd<T> {
+    /// Sorts by what `key` gives, as [`sort_by_key`](Self::sort_by_key) does.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..3, 2).sort_by(|n| std::cmp::Reverse(*n))?.collect()?, [2, 1, 0]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn sort_by<K: Data + Ord>(&self, key: impl Fn(&T) -> K + Portable) -> Result<Self> {
+        Ok(self.key_by(key).sort_by_key()?.values())
     }
 }
 

@@ -17,15 +17,27 @@ use crate::{Data, Result, SparkContext};
 impl SparkContext {
     /// The lines of UTF-8 text files. `path` is a file, a folder, a glob, or several joined by commas,
     /// and every executor must see the same files there. Names that start with `_` or `.` are passed over.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.text_file("Cargo.toml")?.first()?.as_deref(), Some("[package]"));
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn text_file(&self, path: impl AsRef<Path>) -> Result<Rdd<String>> {
         self.text_file_in(path, self.default_parallelism())
     }
 
     /// As [`text_file`](Self::text_file), in about `min_partitions` partitions or more.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.text_file_in("Cargo.toml", 3)?.num_partitions(), 3);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn text_file_in(&self, path: impl AsRef<Path>, min_partitions: usize) -> Result<Rdd<String>> {
         let splits =
             splits::plan(path.as_ref(), min_partitions, self.conf().get(keys::MAX_PARTITION_BYTES)?.0)?;
-        let shape = Shape { name: "text_file", partitions: splits.len(), hash_partitioned: false };
+        let shape = Shape::new("text_file", splits.len());
         let recipe = recipe(Vec::new(), splits, |splits, task, partition| {
             let (split, task) = (splits[partition].clone(), task.clone());
             let mut reader = LineReader::open(&split).on_path("read", &split.path)?;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{BlockId, Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Resource, StagePlan};
+use crate::shared::Addition;
 
 /// From the driver to an executor, in order.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,10 +56,16 @@ pub struct ExecutorInfo {
 #[derive(Serialize, Deserialize)]
 pub struct TaskEnd {
     pub task: TaskId,
-    pub outcome: Result<Bytes, TaskFailure>,
+    pub outcome: Result<TaskSuccess, TaskFailure>,
     pub metrics: TaskMetrics,
     /// The blocks that the task added to its executor's cache.
     pub cached: Vec<BlockId>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct TaskSuccess {
+    pub result: Bytes,
+    pub additions: Vec<Addition>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,6 +82,7 @@ pub struct TaskMetrics {
     pub output_bytes: u64,
     pub shuffle_read_bytes: u64,
     pub shuffle_write_bytes: u64,
+    pub spilled_bytes: u64,
 }
 
 /// Asks the driver where a shuffle's map outputs are.
@@ -92,7 +100,7 @@ pub struct Holding {
     pub maps: Vec<usize>,
 }
 
-/// Asks the driver for one partition of a parallelized collection.
+/// Asks the driver for one partition of a parallelized collection, or for a broadcast.
 pub type SliceId = BlockId;
 
 pub type Slice = Bytes;

@@ -22,6 +22,13 @@ impl Scheduler {
         }
     }
 
+    pub(super) fn cancel(&mut self, job: JobId) {
+        let is_last = |stage: &Stage| matches!(stage.output, Output::Job { id, .. } if id == job);
+        if let Some((&id, _)) = self.stages.iter().find(|(_, stage)| is_last(stage)) {
+            self.fail_stage(id, "the job was cancelled");
+        }
+    }
+
     /// Makes `stage` runnable if its input is complete, and otherwise has it wait for stages that
     /// produce the rest, of which the same is then required.
     pub(super) fn require_input(&mut self, stage: StageId) {

@@ -13,6 +13,7 @@ pub struct MapOutputs {
 
 struct Outputs {
     holders: Vec<Option<ExecutorId>>,
+    has_run: Vec<bool>,
     missing: usize,
 }
 
@@ -27,19 +28,19 @@ impl MapOutputs {
 
     /// The map partitions that have no output. The first call registers the shuffle.
     pub fn missing(&mut self, shuffle: ShuffleId, maps: usize) -> Vec<usize> {
-        let outputs = self
-            .shuffles
-            .entry(shuffle)
-            .or_insert_with(|| Outputs { holders: vec![None; maps], missing: maps });
+        let outputs = self.shuffles.entry(shuffle).or_insert_with(|| Outputs {
+            holders: vec![None; maps],
+            has_run: vec![false; maps],
+            missing: maps,
+        });
         (0..maps).filter(|map| outputs.holders[*map].is_none()).collect()
     }
 
-    pub fn add(&mut self, shuffle: ShuffleId, map: usize, executor: ExecutorId) {
-        if let Some(outputs) = self.shuffles.get_mut(&shuffle)
-            && outputs.holders[map].replace(executor).is_none()
-        {
-            outputs.missing -= 1;
-        }
+    /// Tells whether this is the map's first output, and not one that replaces a lost one.
+    pub fn add(&mut self, shuffle: ShuffleId, map: usize, executor: ExecutorId) -> bool {
+        let Some(outputs) = self.shuffles.get_mut(&shuffle) else { return false };
+        outputs.missing -= usize::from(outputs.holders[map].replace(executor).is_none());
+        !std::mem::replace(&mut outputs.has_run[map], true)
     }
 
     /// Each executor's map partitions, once the shuffle is complete.

@@ -23,6 +23,7 @@ use bytes::Bytes;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Code, Node, Resource, Work};
 use crate::rpc::messages::{Command, ExecutorInfo, Holding, Located, TaskEnd, TaskSpec};
+use crate::shared::Addition;
 use map_outputs::MapOutputs;
 use stage::Stage;
 
@@ -39,6 +40,7 @@ pub struct Job {
 
 pub enum Input {
     Submit(Job),
+    Cancel(JobId),
     ExecutorAdded(ExecutorInfo),
     ExecutorLost(ExecutorId, String),
     TaskEnded(TaskEnd),
@@ -48,6 +50,7 @@ pub enum Input {
 pub enum Action {
     Send(ExecutorId, Command),
     Deliver { job: JobId, partition: usize, result: Bytes },
+    Accumulate(Addition),
     Finish(JobId, Result<(), String>),
     Emit(Event),
 }
@@ -104,6 +107,7 @@ impl Scheduler {
     pub fn handle(&mut self, input: Input) -> Vec<Action> {
         match input {
             Input::Submit(job) => self.submit(job),
+            Input::Cancel(job) => self.cancel(job),
             Input::ExecutorAdded(info) => {
                 self.executors.insert(info.id, Executor { info, busy_cores: 0 });
                 self.available.insert(info.id);
@@ -130,7 +134,7 @@ impl Scheduler {
         match resource {
             Resource::Cache(rdd) => drop(self.cache_holders.remove(&rdd)),
             Resource::Shuffle(shuffle) => self.map_outputs.remove(shuffle),
-            Resource::Slices(_) => return,
+            Resource::Slices(_) => {}
         }
         self.actions.extend(self.executors.keys().map(|id| Action::Send(*id, Command::Release(resource))));
     }

@@ -1,13 +1,12 @@
 //! What follows from a task's end or an executor's loss.
 
-use bytes::Bytes;
 use firesteel_contract::ByteSize;
 use firesteel_contract::conf::keys;
 
 use super::stage::Output;
 use super::{Action, Event, Scheduler};
 use crate::ids::ExecutorId;
-use crate::rpc::messages::{TaskEnd, TaskFailure, TaskMetrics, TaskSpec};
+use crate::rpc::messages::{TaskEnd, TaskFailure, TaskMetrics, TaskSpec, TaskSuccess};
 
 impl Scheduler {
     pub(super) fn task_ended(&mut self, end: TaskEnd) {
@@ -27,7 +26,7 @@ impl Scheduler {
             stage.unplaced.push(task.partition);
         }
         match end.outcome {
-            Ok(result) => self.task_succeeded(task, executor, result),
+            Ok(success) => self.task_succeeded(task, executor, success),
             Err(TaskFailure::Error(cause)) => self.task_failed(task, executor, &cause),
             Err(TaskFailure::Fetch { executor: Some(source), cause }) => {
                 self.fetch_failed(task, source, &cause)
@@ -36,10 +35,20 @@ impl Scheduler {
         }
     }
 
-    fn task_succeeded(&mut self, task: TaskSpec, executor: ExecutorId, result: Bytes) {
+    fn task_succeeded(
+        &mut self,
+        task: TaskSpec,
+        executor: ExecutorId,
+        TaskSuccess { result, additions }: TaskSuccess,
+    ) {
         let Some(stage) = self.stages.get_mut(&task.stage) else { return };
+        let additions = additions.into_iter().map(Action::Accumulate);
         match &mut stage.output {
-            Output::Shuffle(shuffle) => self.map_outputs.add(shuffle.id, task.partition, executor),
+            Output::Shuffle(shuffle) => {
+                if self.map_outputs.add(shuffle.id, task.partition, executor) {
+                    self.actions.extend(additions);
+                }
+            }
             Output::Job { id, result_bytes } => {
                 *result_bytes += result.len() as u64;
                 if *result_bytes > self.limits.result_bytes {
@@ -47,6 +56,7 @@ impl Scheduler {
                     let error = format!("the results of {} exceed {key} ({limit})", stage.name);
                     return self.fail_stage(task.stage, &error);
                 }
+                self.actions.extend(additions);
                 self.actions.push(Action::Deliver { job: *id, partition: task.partition, result });
             }
         }

@@ -6,13 +6,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::closure::Shipped;
 use crate::ids::BlockId;
 use crate::lineage::{AnyCompute, Dependency, Lease, Recipe, Shuffle};
-use crate::rpc::messages::{TaskFailure, TaskMetrics};
+use crate::rpc::messages::{TaskFailure, TaskMetrics, TaskSuccess};
 
 fn work() -> Code<Work> {
-    Ok(Shipped::new(&(), |()| -> Work { Box::new(|_| Ok(Vec::new())) }).unwrap())
+    Code::new((), |()| -> Work { Box::new(|_| Ok(Vec::new())) })
 }
 
 /// An RDD that reads a shuffle of each parent. A shuffle has its parent's id.
@@ -27,9 +26,9 @@ fn rdd(id: u64, partitions: usize, parents: &[&Arc<Node>]) -> Arc<Node> {
             _lease: lease,
         }))
     };
-    let compute = Ok(Shipped::new(&(), |()| Box::new(()) as AnyCompute).unwrap());
+    let compute = Code::new((), |()| Box::new(()) as AnyCompute);
     let recipe = Recipe { compute, dependencies: parents.iter().map(shuffle).collect(), lease: None };
-    Arc::new(Node::new(RddId(id), "rdd", partitions, false, recipe))
+    Arc::new(Node::new(RddId(id), "rdd", partitions, None, recipe))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +44,8 @@ struct Cluster {
     running: Vec<Task>,
     launched: Vec<Task>,
     killed: Vec<TaskId>,
+    /// Each task adds to the accumulator that has its RDD's id.
+    additions: Vec<u64>,
     delivered: Vec<(JobId, usize)>,
     finished: BTreeMap<u64, Result<(), String>>,
 }
@@ -57,6 +58,7 @@ impl Cluster {
             running: Vec::new(),
             launched: Vec::new(),
             killed: Vec::new(),
+            additions: Vec::new(),
             delivered: Vec::new(),
             finished: BTreeMap::new(),
         };
@@ -76,6 +78,7 @@ impl Cluster {
                     self.launched.push(task);
                 }
                 Action::Send(_, Command::Kill(task)) => self.killed.push(task),
+                Action::Accumulate(addition) => self.additions.push(addition.accumulator),
                 Action::Deliver { job, partition, .. } => self.delivered.push((job, partition)),
                 Action::Finish(job, outcome) => assert!(self.finished.insert(job.0, outcome).is_none()),
                 _ => {}
@@ -105,6 +108,8 @@ impl Cluster {
 
     fn end(&mut self, task: Task, outcome: Result<Bytes, TaskFailure>) {
         self.running.retain(|running| running.spec.id != task.spec.id);
+        let addition = Addition { accumulator: task.rdd, value: Bytes::new() };
+        let outcome = outcome.map(|result| TaskSuccess { result, additions: vec![addition] });
         let cached = vec![BlockId { rdd: RddId(task.rdd), partition: task.spec.partition }];
         self.handle(Input::TaskEnded(TaskEnd {
             task: task.spec.id,
@@ -172,6 +177,18 @@ fn only_the_lost_map_tasks_run_again() {
     cluster.end(cluster.running[0], fetch_failure(2));
     cluster.succeed_while(|_| true);
     assert_eq!((cluster.launches_of(0), &cluster.finished[&0]), (vec![0, 1, 2, 3, 1, 3], &Ok(())));
+    assert_eq!(cluster.additions, [0, 0, 0, 0, 1, 1], "each task counts once");
+}
+
+#[test]
+fn cancelling_a_job_stops_only_the_stages_that_no_other_job_needs() {
+    let (mut cluster, source) = (Cluster::new(1, 8), rdd(0, 1, &[]));
+    cluster.submit(0, &rdd(1, 1, &[&source, &rdd(2, 1, &[])]));
+    cluster.submit(1, &rdd(3, 1, &[&source]));
+    cluster.handle(Input::Cancel(JobId(0)));
+    assert_eq!(cluster.killed, [cluster.running.iter().find(|task| task.rdd == 2).unwrap().spec.id]);
+    cluster.succeed_while(|_| true);
+    assert_eq!(cluster.finished, [(0, Err("the job was cancelled".into())), (1, Ok(()))].into());
 }
 
 #[test]
@@ -210,7 +227,7 @@ fn fetch_failures_do_not_loop_for_ever() {
 #[test]
 fn a_task_goes_to_the_executor_that_caches_its_partition() {
     let (mut cluster, cached) = (Cluster::new(1, 2), rdd(0, 2, &[]));
-    cached.state.lock().cached = true;
+    cached.state.lock().level = Some(crate::StorageLevel::MemoryOnly);
     cluster.submit(0, &cached);
     cluster.succeed_while(|_| true);
     cluster.add_executor(2, 2);

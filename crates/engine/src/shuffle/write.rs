@@ -1,19 +1,21 @@
+//! Two ways for a map task to gather its records by reduce partition. Both end in the same segments.
+
+use std::ops::Range;
+
+use firesteel_contract::conf::keys;
+
 use crate::ids::ShuffleId;
 use crate::record::codec_error;
 use crate::storage::MapOutputWriter;
+use crate::weight::check_fields;
 use crate::{Chunks, Data, Error, Result, TaskContext};
 
 /// What a task may hold in unfinished segments, over all reduce partitions.
 const BUFFER_BYTES: usize = 16 << 20;
+const SEGMENT_BYTES: usize = 256 << 10;
 
 /// A segment is read back as one chunk, so it is limited in records too: they may have no bytes at all.
 const SEGMENT_RECORDS: usize = 8192;
-
-#[derive(Clone, Default)]
-struct Bucket {
-    records: usize,
-    bytes: Vec<u8>,
-}
 
 /// Stores the task's records, each for the reduce partition that `route` gives it.
 pub fn write<T: Data>(
@@ -21,35 +23,134 @@ pub fn write<T: Data>(
     shuffle: ShuffleId,
     partitions: usize,
     input: Chunks<T>,
-    route: impl Fn(&T) -> usize,
+    mut route: impl FnMut(&T) -> usize,
 ) -> Result<()> {
-    let segment_bytes = (BUFFER_BYTES / partitions).clamp(1 << 10, 1 << 18);
-    let mut output = task.executor().map_outputs.writer();
-    let mut buckets = vec![Bucket::default(); partitions];
-    for chunk in input {
-        for record in chunk? {
-            let reduce = route(&record);
-            let bucket = buckets.get_mut(reduce).ok_or_else(|| out_of_range(reduce, partitions))?;
-            postcard::to_io(&record, &mut bucket.bytes).map_err(codec_error::<T>)?;
-            bucket.records += 1;
-            if bucket.bytes.len() >= segment_bytes || bucket.records == SEGMENT_RECORDS {
-                bucket.flush(reduce, &mut output, task)?;
-            }
-        }
+    let route = |record: &T| match route(record) {
+        partition if partition < partitions => Ok(partition),
+        partition => Err(out_of_range(partition, partitions)),
+    };
+    let mut output = Output { task, writer: task.executor().map_outputs.writer() };
+    if partitions <= task.conf().get(keys::HASH_SHUFFLE_LIMIT)? as usize {
+        let segment_bytes = (BUFFER_BYTES / partitions).min(SEGMENT_BYTES);
+        drain(
+            Hashing { buckets: vec![Bucket::default(); partitions], segment_bytes },
+            input,
+            route,
+            &mut output,
+        )?;
+    } else {
+        drain(Sorting::default(), input, route, &mut output)?;
     }
-    for (reduce, bucket) in buckets.iter_mut().enumerate().filter(|(_, bucket)| bucket.records > 0) {
-        bucket.flush(reduce, &mut output, task)?;
-    }
-    output.commit(shuffle, task.partition());
+    output.writer.commit(shuffle, task.partition());
     Ok(())
 }
 
-impl Bucket {
-    fn flush(&mut self, reduce: usize, output: &mut MapOutputWriter, task: &TaskContext) -> Result<()> {
-        output.append(reduce, self.records, &self.bytes)?;
-        task.measure(|metrics| metrics.shuffle_write_bytes += self.bytes.len() as u64);
-        self.records = 0;
+fn drain<T: Data>(
+    mut writer: impl Writer,
+    input: Chunks<T>,
+    mut route: impl FnMut(&T) -> Result<usize>,
+    output: &mut Output,
+) -> Result<()> {
+    for chunk in input {
+        let chunk = chunk?;
+        check_fields(&chunk)?;
+        chunk.iter().try_for_each(|record| writer.add(route(record)?, record, output))?;
+    }
+    writer.flush(output)
+}
+
+trait Writer {
+    fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()>;
+
+    fn flush(&mut self, output: &mut Output) -> Result<()>;
+}
+
+/// A buffer for each partition: the faster way while there are few.
+struct Hashing {
+    buckets: Vec<Bucket>,
+    segment_bytes: usize,
+}
+
+impl Writer for Hashing {
+    #[inline]
+    fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()> {
+        let bucket = &mut self.buckets[reduce];
+        postcard::to_io(record, &mut bucket.bytes).map_err(codec_error::<T>)?;
+        bucket.count(reduce, self.segment_bytes, output)
+    }
+
+    fn flush(&mut self, output: &mut Output) -> Result<()> {
+        self.buckets.iter_mut().enumerate().try_for_each(|(reduce, bucket)| bucket.flush(reduce, output))
+    }
+}
+
+/// One buffer, and an index that is sorted by partition. Its cost does not grow with their number.
+#[derive(Default)]
+struct Sorting {
+    bytes: Vec<u8>,
+    index: Vec<(usize, Range<usize>)>,
+}
+
+impl Writer for Sorting {
+    #[inline]
+    fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()> {
+        let start = self.bytes.len();
+        postcard::to_io(record, &mut self.bytes).map_err(codec_error::<T>)?;
+        self.index.push((reduce, start..self.bytes.len()));
+        if self.bytes.len() + size_of_val(&self.index[..]) < BUFFER_BYTES {
+            Ok(())
+        } else {
+            self.flush(output)
+        }
+    }
+
+    fn flush(&mut self, output: &mut Output) -> Result<()> {
+        self.index.sort_unstable_by_key(|(reduce, place)| (*reduce, place.start));
+        let mut bucket = Bucket::default();
+        for records in self.index.chunk_by(|a, b| a.0 == b.0) {
+            for (reduce, place) in records {
+                bucket.bytes.extend_from_slice(&self.bytes[place.clone()]);
+                bucket.count(*reduce, SEGMENT_BYTES, output)?;
+            }
+            bucket.flush(records[0].0, output)?;
+        }
         self.bytes.clear();
+        self.index.clear();
+        Ok(())
+    }
+}
+
+struct Output<'a> {
+    task: &'a TaskContext,
+    writer: MapOutputWriter<'a>,
+}
+
+/// A segment that is being filled.
+#[derive(Clone, Default)]
+struct Bucket {
+    records: usize,
+    bytes: Vec<u8>,
+}
+
+impl Bucket {
+    /// Notes that a record's bytes were added.
+    #[inline]
+    fn count(&mut self, reduce: usize, segment_bytes: usize, output: &mut Output) -> Result<()> {
+        self.records += 1;
+        if self.bytes.len() < segment_bytes && self.records < SEGMENT_RECORDS {
+            Ok(())
+        } else {
+            self.flush(reduce, output)
+        }
+    }
+
+    fn flush(&mut self, reduce: usize, output: &mut Output) -> Result<()> {
+        if self.records > 0 {
+            output.writer.append(reduce, self.records, &self.bytes)?;
+            output.task.measure(|metrics| metrics.shuffle_write_bytes += self.bytes.len() as u64);
+            self.records = 0;
+            self.bytes.clear();
+        }
         Ok(())
     }
 }

@@ -109,7 +109,7 @@ impl MapOutput {
 
 impl MapOutputWriter<'_> {
     pub fn append(&mut self, reduce: usize, records: usize, bytes: &[u8]) -> Result<()> {
-        let place = if self.memory.try_grow(bytes.len()) {
+        let place = if self.memory.try_grow(bytes.len() + size_of::<StoredSegment>()) {
             Place::Memory(Bytes::copy_from_slice(bytes))
         } else {
             self.spill(bytes)?

@@ -1,10 +1,12 @@
 //! What an executor keeps between tasks: cached partitions and shuffle output, within one memory budget.
 
+mod block;
 mod budget;
 mod cache;
+mod level;
 mod map_outputs;
-mod weight;
 
 pub use budget::{Budget, Reservation};
 pub use cache::Cache;
+pub use level::StorageLevel;
 pub use map_outputs::{MapOutputStore, MapOutputWriter};

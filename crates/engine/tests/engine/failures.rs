@@ -1,4 +1,7 @@
-use firesteel_engine::{Conf, Error, SparkContext};
+use std::sync::Barrier;
+use std::thread;
+
+use firesteel_engine::{Conf, Error, SparkContext, StorageLevel};
 use serde::{Deserialize, Serialize};
 
 use crate::{spark, spark_with};
@@ -69,4 +72,59 @@ fn a_setting_that_is_not_honoured_is_refused() {
         error.to_string(),
         "spark.io.encryption.enabled: the native engine does not support encryption of spilled data"
     );
+}
+
+#[test]
+fn a_record_that_leaves_out_a_field_is_refused_and_not_misread() {
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Sparse {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        note: Option<u8>,
+        number: u8,
+    }
+    let (spark, folder) = (spark(), tempfile::tempdir().unwrap());
+    spark.set_checkpoint_dir(folder.path()).unwrap();
+    let records = || spark.range(0..9, 1).map(|_| Sparse { note: None, number: 0 });
+    for error in [
+        records().collect().unwrap_err(),
+        records().repartition(2).count().unwrap_err(),
+        records().persist(StorageLevel::DiskOnly).count().unwrap_err(),
+        records().checkpoint().unwrap().count().unwrap_err(),
+    ] {
+        assert!(error.to_string().ends_with("its field note has skip_serializing_if"), "{error}");
+    }
+}
+
+#[test]
+fn datasets_of_different_lengths_do_not_zip() {
+    let spark = spark();
+    for (left, right) in [(5, 6), (6, 5)] {
+        let error = spark.range(0..left, 1).zip(&spark.range(0..right, 1)).unwrap().count().unwrap_err();
+        assert!(error.to_string().contains("zip needs as many records"), "{error}");
+    }
+}
+
+#[test]
+fn a_piped_command_that_fails_fails_the_job() {
+    let error = |program| spark().range(0..9, 1).pipe(program, [""; 0]).count().unwrap_err().to_string();
+    assert!(error("false").ends_with("false ended with exit status: 1"));
+    assert!(error("no-such-program").contains("start no-such-program"));
+}
+
+#[test]
+fn cancelling_a_group_frees_its_cores_for_other_jobs() {
+    static STARTED: Barrier = Barrier::new(4);
+    let spark = spark();
+    let endless = spark.range(0..3, 3).flat_map(|start| {
+        STARTED.wait();
+        start..
+    });
+    let group = spark.job_group();
+    thread::scope(|scope| {
+        let cancelled = scope.spawn(|| group.run(|| endless.count()));
+        STARTED.wait();
+        group.cancel();
+        assert!(matches!(cancelled.join().unwrap(), Err(Error::Stopped)));
+    });
+    assert_eq!(spark.range(0..9, 3).count().unwrap(), 9);
 }

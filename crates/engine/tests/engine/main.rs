@@ -4,6 +4,8 @@
 mod failures;
 mod files;
 mod operators;
+mod shared;
+mod spill;
 mod storage;
 
 use firesteel_engine::{Conf, SparkContext};

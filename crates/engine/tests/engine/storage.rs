@@ -4,6 +4,10 @@ use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
+use firesteel_engine::StorageLevel::{
+    self, DiskOnly, MemoryAndDisk, MemoryAndDiskSer, MemoryOnly, MemoryOnlySer,
+};
+use firesteel_engine::{Accumulator, Rdd, SparkContext};
 use tempfile::tempdir;
 
 use crate::{spark, spark_with};
@@ -20,15 +24,50 @@ fn a_cached_partition_is_computed_once_until_it_is_unpersisted() {
     assert_eq!((cached.count().unwrap(), COMPUTED.load(SeqCst)), (100, 200));
 }
 
+/// Whether a second job computes nothing. Both must find the same records.
+fn is_kept(rdd: &Rdd<i64>, computed: &Accumulator<u64>) -> bool {
+    let (first, before) = (rdd.collect().unwrap(), computed.value().unwrap());
+    assert!(first.iter().copied().eq(0..first.len() as i64) && first == rdd.collect().unwrap());
+    computed.value().unwrap() == before
+}
+
+fn counted(spark: &SparkContext, len: i64, level: StorageLevel) -> (Rdd<i64>, Accumulator<u64>) {
+    let computed = spark.accumulator();
+    let numbers = spark.range(0..len, 1).map_with(computed.clone(), |computed, n| {
+        computed.add(1);
+        n
+    });
+    (numbers.persist(level), computed)
+}
+
 #[test]
-fn a_partition_that_does_not_fit_is_computed_again_whole() {
-    static COMPUTED: AtomicUsize = AtomicUsize::new(0);
-    let numbers = spark_with([("spark.driver.memory", "1m")]).parallelize(0..100_000, 1).unwrap();
-    let cached = numbers.map(|_| COMPUTED.fetch_add(1, SeqCst)).cache();
-    assert_eq!(
-        (cached.count().unwrap(), cached.count().unwrap(), COMPUTED.load(SeqCst)),
-        (100_000, 100_000, 200_000)
-    );
+fn a_partition_that_does_not_fit_is_kept_only_by_the_levels_with_a_disk() {
+    for (level, has_disk) in [
+        (MemoryOnly, false),
+        (MemoryOnlySer, false),
+        (MemoryAndDisk, true),
+        (MemoryAndDiskSer, true),
+        (DiskOnly, true),
+    ] {
+        let spark = spark_with([("spark.driver.memory", "1m")]);
+        for (len, expected) in [(100, true), (300_000, has_disk)] {
+            let (rdd, computed) = counted(&spark, len, level);
+            assert_eq!(is_kept(&rdd, &computed), expected, "{len} records at {level:?}");
+        }
+    }
+}
+
+#[test]
+fn the_partition_that_was_used_longest_ago_makes_room() {
+    for (level, times) in [(MemoryOnly, 2), (MemoryAndDisk, 1)] {
+        // There is room for two of the three.
+        let spark = spark_with([("spark.driver.memory", "1m")]);
+        let datasets = [(); 3].map(|()| counted(&spark, 15_000, level));
+        for index in [0, 1, 0, 2, 0, 1] {
+            assert_eq!(datasets[index].0.sum().unwrap(), (0..15_000).sum::<i64>());
+        }
+        assert_eq!(datasets.map(|(_, computed)| computed.value().unwrap() / 15_000), [1, times, 1]);
+    }
 }
 
 #[test]

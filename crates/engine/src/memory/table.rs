@@ -7,8 +7,8 @@
 use std::hint::black_box;
 
 use crate::hash::table_hash;
-use crate::record::chunked;
-use crate::{Chunks, Error, Key, Result};
+use crate::weight::weigh;
+use crate::{Data, Error, Key, Result};
 
 /// Below this many keys the table stays in the cache, and touching it first would only cost time.
 const CACHED_KEYS: usize = 1 << 13;
@@ -28,47 +28,58 @@ struct Slot {
     entry: u32,
 }
 
-impl<K: Key, C: 'static> Table<K, C> {
-    /// Folds each key's values into one `C`.
-    pub fn build<V>(
-        chunks: Chunks<(K, V)>,
+impl<K, C> Default for Table<K, C> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), slots: vec![Slot::default(); 2] }
+    }
+}
+
+impl<K: Key, C: Data> Table<K, C> {
+    /// Folds each value into its key's `C`.
+    pub fn add<V>(
+        &mut self,
+        chunk: Vec<(K, V)>,
         create: impl Fn(V) -> C,
         merge: impl Fn(C, V) -> C,
-    ) -> Result<Self> {
-        let (mut table, mut hashes) =
-            (Self { entries: Vec::new(), slots: vec![Slot::default(); 2] }, Vec::new());
-        for chunk in chunks {
-            let chunk = chunk?;
-            table.reserve(chunk.len())?;
-            table.prepare(&chunk, &mut hashes);
-            for ((key, value), &hash) in chunk.into_iter().zip(&hashes) {
-                match table.find(hash, &key) {
-                    Ok(index) => {
-                        let combined = &mut table.entries[index].1;
-                        *combined = combined.take().map(|old| merge(old, value));
-                    }
-                    Err(free) => {
-                        table.entries.push((key, Some(create(value))));
-                        table.slots[free] = Slot { hash, entry: table.entries.len() as u32 };
-                    }
+    ) -> Result<()> {
+        self.reserve(chunk.len())?;
+        let hashes = self.prepare(&chunk);
+        for ((key, value), hash) in chunk.into_iter().zip(hashes) {
+            match self.find(hash, &key) {
+                Ok(index) => {
+                    let combined = &mut self.entries[index].1;
+                    *combined = combined.take().map(|old| merge(old, value));
+                }
+                Err(free) => {
+                    self.entries.push((key, Some(create(value))));
+                    self.slots[free] = Slot { hash, entry: self.entries.len() as u32 };
                 }
             }
         }
-        Ok(table)
+        Ok(())
+    }
+
+    /// The memory of the keys and values, found by a pass over all of them.
+    pub fn weight(&self) -> usize {
+        weigh(&self.entries)
+    }
+
+    /// The memory of the slots, and the room for the entries to double into.
+    pub fn overhead(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.entries[..])
     }
 
     pub fn get(&self, key: &K) -> Option<&C> {
         self.entries[self.find(table_hash(key), key).ok()?].1.as_ref()
     }
 
-    pub fn into_chunks(self) -> Chunks<(K, C)> {
-        chunked(self.entries.into_iter().filter_map(|(key, combined)| Some((key, combined?))))
+    pub fn into_pairs(self) -> impl Iterator<Item = (K, C)> {
+        self.entries.into_iter().filter_map(|(key, combined)| Some((key, combined?)))
     }
 
     /// Hashes a chunk's keys, and brings the slots and entries that they lead to into the cache.
-    fn prepare<V>(&self, chunk: &[(K, V)], hashes: &mut Vec<u32>) {
-        hashes.clear();
-        hashes.extend(chunk.iter().map(|(key, _)| table_hash(key)));
+    fn prepare<V>(&self, chunk: &[(K, V)]) -> Vec<u32> {
+        let hashes: Vec<_> = chunk.iter().map(|(key, _)| table_hash(key)).collect();
         if self.entries.len() > CACHED_KEYS {
             let slots = || hashes.iter().map(|hash| self.slots[self.home(*hash)].entry as usize);
             black_box(slots().sum::<usize>());
@@ -80,6 +91,7 @@ impl<K: Key, C: 'static> Table<K, C> {
                     .sum::<usize>(),
             );
         }
+        hashes
     }
 
     #[inline]
@@ -120,16 +132,5 @@ impl<K: Key, C: 'static> Table<K, C> {
             }
         }
         Ok(())
-    }
-}
-
-impl<K: Key, V: 'static> Table<K, Vec<V>> {
-    /// Gathers each key's values, in order.
-    pub fn group(chunks: Chunks<(K, V)>) -> Result<Self> {
-        let push = |mut values: Vec<V>, value| {
-            values.push(value);
-            values
-        };
-        Self::build(chunks, |value| vec![value], push)
     }
 }

@@ -1,16 +1,31 @@
-//! Estimates the memory of any record by walking it as serde would, and writing nothing.
+//! Learns about any record by walking it as serde would, and writing nothing.
 
 use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
+use crate::Error;
+
 /// About how many bytes `records` take, with what they hold on the heap.
 pub fn weigh<T: Serialize>(records: &[T]) -> usize {
-    let mut scale = Scale(0);
+    let mut scale = Scale::default();
     // A record that cannot be serialised is weighed as far as it went.
     let _ = records.iter().try_for_each(|record| record.serialize(&mut scale));
     // The walk sees neither padding nor skipped fields.
     scale.0.max(size_of_val(records))
+}
+
+/// Refuses a value that leaves out a field. The codec writes no names, so the fields after it would
+/// be read back into the wrong places. For most types the compiler removes this walk.
+pub fn check_fields<T: Serialize + ?Sized>(value: &T) -> crate::Result<()> {
+    let mut scale = Scale::default();
+    let _ = value.serialize(&mut scale);
+    scale.1.map_or(Ok(()), |field| {
+        let name = std::any::type_name::<T>();
+        Err(Error::application(format!(
+            "cannot serialise a {name}: its field {field} has skip_serializing_if"
+        )))
+    })
 }
 
 /// A string's or collection's pointer, length and capacity, and what the allocator loses to rounding.
@@ -18,7 +33,9 @@ const COLLECTION: usize = 32;
 /// An option's or enum's tag, with its padding.
 const TAG: usize = 8;
 
-struct Scale(usize);
+/// The bytes so far, and a field that was left out.
+#[derive(Default)]
+struct Scale(usize, Option<Name>);
 
 type Weighed<T = ()> = Result<T, fmt::Error>;
 type Name = &'static str;
@@ -94,19 +111,27 @@ impl Serializer for &mut Scale {
         Ok(())
     }
 
+    fn collect_str<T: fmt::Display + ?Sized>(self, _: &T) -> Weighed {
+        self.serialize_str("")
+    }
+
     fn is_human_readable(&self) -> bool {
         false
     }
 }
 
 macro_rules! compounds {
-    ($($trait:ident: $($method:ident($($type:ty),*)),*;)*) => {$(
+    ($($trait:ident: $($method:ident($($type:ty),*)),* $(=> $skip:ident)?;)*) => {$(
         impl ser::$trait for &mut Scale {
             type Ok = ();
             type Error = fmt::Error;
 
             nested! { &mut Self; $($method($($type),*) = 0),* }
             fixed! { self -> (): (); end() = 0 }
+            $(fn $skip(&mut self, field: Name) -> Weighed {
+                self.1 = Some(field);
+                Ok(())
+            })?
         }
     )*};
 }
@@ -117,8 +142,8 @@ compounds! {
     SerializeTuple: serialize_element();
     SerializeTupleStruct: serialize_field();
     SerializeTupleVariant: serialize_field();
-    SerializeStruct: serialize_field(Name);
-    SerializeStructVariant: serialize_field(Name);
+    SerializeStruct: serialize_field(Name) => skip_field;
+    SerializeStructVariant: serialize_field(Name) => skip_field;
 }
 
 #[cfg(test)]

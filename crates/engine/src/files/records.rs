@@ -1,12 +1,11 @@
-//! The file format of a checkpoint. `docs/checkpoints.md` describes it; users keep these files, so a
-//! change needs a new version, and the old ones must stay readable.
+//! Files of records: checkpoints, cached blocks and spills. `docs/checkpoints.md` describes the format.
+//! Users keep checkpoints, so a change needs a new version, and the old ones must stay readable.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::During;
@@ -14,21 +13,17 @@ use crate::record::{decode, encode};
 use crate::{Chunks, Data, Error, Result};
 
 const MAGIC: &[u8; 4] = b"FSCK";
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
-/// The file whose presence says that the folder is a whole checkpoint.
-pub const MARKER: &str = "_COMMITTED";
-
-#[derive(Serialize)]
-struct Marker {
-    version: u32,
-    partitions: usize,
-    record: &'static str,
+/// Serialises and compresses a chunk.
+pub fn pack<T: Data>(chunk: &[T]) -> Result<Vec<u8>> {
+    let plain = encode(chunk)?;
+    u32::try_from(plain.len()).map_err(|_| Error::application("a chunk of records exceeds 4 GiB"))?;
+    Ok(lz4_flex::block::compress_prepend_size(&plain))
 }
 
-pub fn marker<T>(partitions: usize) -> Result<Vec<u8>> {
-    let marker = Marker { version: VERSION, partitions, record: std::any::type_name::<T>() };
-    serde_json::to_vec(&marker).map_err(Error::application)
+pub fn unpack<T: Data>(frame: &[u8]) -> Result<Vec<T>> {
+    decode(&lz4_flex::block::decompress_size_prepended(frame).map_err(Error::application)?)
 }
 
 pub fn write<T: Data>(file: &mut impl Write, path: &Path, chunks: Chunks<T>) -> Result<()> {
@@ -36,26 +31,21 @@ pub fn write<T: Data>(file: &mut impl Write, path: &Path, chunks: Chunks<T>) -> 
         |parts: &[&[u8]]| parts.iter().try_for_each(|part| file.write_all(part)).on_path("write", path);
     put(&[MAGIC, &VERSION.to_le_bytes()])?;
     for chunk in chunks {
-        let plain = encode(&chunk?)?;
-        if u32::try_from(plain.len()).is_err() {
-            return Err(Error::path(path, "a chunk of records exceeds 4 GiB"));
-        }
-        let frame = lz4_flex::block::compress_prepend_size(&plain);
+        let frame = pack(&chunk?)?;
         put(&[&(frame.len() as u64).to_le_bytes(), &xxh3_64(&frame).to_le_bytes(), &frame])?;
     }
     put(&[&0u64.to_le_bytes(), &xxh3_64(&[]).to_le_bytes()])
 }
 
-/// Reads a partition's file, telling `on_read` the size of each frame.
-pub fn read<T: Data>(path: PathBuf, on_read: impl Fn(u64) + 'static) -> Result<Chunks<T>> {
-    let mut reader = Reader { file: BufReader::new(File::open(&path).on_path("open", &path)?), path };
+/// Reads a file, which `path` names in errors, telling `on_read` the size of each frame.
+pub fn read<T: Data>(file: File, path: PathBuf, on_read: impl Fn(u64) + 'static) -> Result<Chunks<T>> {
+    let mut reader = Reader { file: BufReader::new(file), path };
     if reader.array()? != *MAGIC {
         return Err(reader.damaged());
     }
     let version = u32::from_le_bytes(reader.array()?);
     if version != VERSION {
-        let problem =
-            format!("the checkpoint has format version {version}, and this release reads {VERSION}");
+        let problem = format!("the file has format version {version}, and this release reads {VERSION}");
         return Err(Error::path(reader.path, problem));
     }
     let mut next = move || {
@@ -64,7 +54,7 @@ pub fn read<T: Data>(path: PathBuf, on_read: impl Fn(u64) + 'static) -> Result<C
             return Ok(None);
         }
         on_read(frame.len() as u64);
-        decode(&lz4_flex::block::decompress_size_prepended(&frame).map_err(|_| reader.damaged())?).map(Some)
+        unpack(&frame).map(Some)
     };
     Ok(Box::new(iter::from_fn(move || next().transpose()).fuse()))
 }
@@ -93,7 +83,7 @@ impl Reader {
     }
 
     fn damaged(&self) -> Error {
-        Error::path(&self.path, "the checkpoint file is damaged or cut short")
+        Error::path(&self.path, "the file of records is damaged or cut short")
     }
 }
 
@@ -107,7 +97,7 @@ mod tests {
     fn read_all(bytes: &[u8]) -> Result<Vec<(String, f64)>> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
-        Ok(read(file.path().to_owned(), drop)?.collect::<Result<Vec<_>>>()?.concat())
+        Ok(read(file.reopen().unwrap(), file.path().to_owned(), drop)?.collect::<Result<Vec<_>>>()?.concat())
     }
 
     #[test]

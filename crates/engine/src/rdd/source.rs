@@ -1,0 +1,75 @@
+use super::{Rdd, Shape, recipe};
+use crate::record::CHUNK_LEN;
+use crate::{Data, Result, SparkContext, TaskContext};
+
+/// An RDD of your own, such as one that reads a database. The value is sent to each executor.
+///
+/// ```
+/// # let spark = firesteel_engine::SparkContext::local(2)?;
+/// use firesteel_engine::{Result, Source, TaskContext};
+///
+/// #[derive(Clone, serde::Serialize, serde::Deserialize)]
+/// struct Decades(usize);
+///
+/// impl Source for Decades {
+///     type Record = usize;
+///
+///     fn partitions(&self) -> usize { self.0 }
+///
+///     fn compute(&self, partition: usize, _: &TaskContext) -> Result<Box<dyn Iterator<Item = Result<usize>>>> {
+///         Ok(Box::new((10 * partition..10 * (partition + 1)).map(Ok)))
+///     }
+/// }
+///
+/// assert_eq!(spark.source(Decades(3)).count()?, 30);
+/// # Ok::<(), firesteel_engine::Error>(())
+/// ```
+pub trait Source: Data {
+    /// The type of its records.
+    type Record: Data;
+
+    /// How many partitions it has.
+    fn partitions(&self) -> usize;
+
+    /// One partition's records. They must be the same, in the same order, each time.
+    fn compute(
+        &self,
+        partition: usize,
+        task: &TaskContext,
+    ) -> Result<Box<dyn Iterator<Item = Result<Self::Record>>>>;
+}
+
+impl SparkContext {
+    /// The RDD that a [`Source`] describes. That trait has an example.
+    pub fn source<S: Source>(&self, source: S) -> Rdd<S::Record> {
+        let shape = Shape::new("source", source.partitions());
+        let recipe = recipe(Vec::new(), source, |source, task, partition| {
+            let mut records = source.compute(partition, task)?.fuse();
+            let mut next = move || {
+                Ok(Some(records.by_ref().take(CHUNK_LEN).collect::<Result<Vec<_>>>()?)
+                    .filter(|chunk| !chunk.is_empty()))
+            };
+            Ok(Box::new(std::iter::from_fn(move || next().transpose())))
+        });
+        Rdd::define(self, shape, recipe)
+    }
+
+    /// The numbers of `range` in `partitions` partitions, at least one. No task is sent any of them.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(1..5, 2).glom().collect()?, [[1, 2], [3, 4]]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn range(&self, range: std::ops::Range<i64>, partitions: usize) -> Rdd<i64> {
+        let partitions = partitions.max(1);
+        let recipe = recipe(Vec::new(), (range, partitions), |(range, partitions), _, partition| {
+            let len = (i128::from(range.end) - i128::from(range.start)).max(0);
+            let edge = |partition: usize| {
+                (i128::from(range.start) + len * partition as i128 / *partitions as i128) as i64
+            };
+            Ok(crate::record::chunked(edge(partition)..edge(partition + 1)))
+        });
+        Rdd::define(self, Shape::new("range", partitions), recipe)
+    }
+}
