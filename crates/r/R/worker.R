@@ -65,13 +65,15 @@ local(envir = new.env(parent = baseenv()), {
   )
 
   run_task <- function(con) {
-    header <- readBin(con, "integer", 4L, endian = "big")
+    header <- readBin(con, "integer", 5L, endian = "big")
     packages <- read_bytes(con)
     func <- read_bytes(con)
+    broadcasts <- replicate(header[[5L]], list(id = read_int(con), bytes = read_bytes(con)), simplify = FALSE)
     records <- read_records(con, is_text = header[[2L]] == 1L)
     for (package in unserialize(packages)) {
       suppressPackageStartupMessages(library(as.character(package), character.only = TRUE))
     }
+    for (broadcast in broadcasts) SparkR:::setBroadcastValue(broadcast$id, unserialize(broadcast$bytes))
     task <- list(partition = header[[1L]], buckets = header[[4L]], func = unserialize(func))
     write_results[[header[[3L]] + 1L]](con, task, records)
   }

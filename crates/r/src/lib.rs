@@ -12,6 +12,7 @@
 mod backend;
 mod classes;
 mod error;
+mod files;
 mod rscript;
 mod script;
 mod secret;

@@ -1,4 +1,4 @@
-//! Files of records: checkpoints, cached blocks and spills. `docs/checkpoints.md` describes the format.
+//! Files of records: checkpoints, objects, cached blocks and spills. `docs/checkpoints.md` describes the format.
 //! Users keep checkpoints, so a change needs a new version, and the old ones must stay readable.
 
 use std::fs::File;

@@ -33,21 +33,27 @@ pub fn plan(input: &Path, min_partitions: usize, max_bytes: u64) -> Result<Vec<S
     Ok(files.into_iter().flat_map(cut).collect())
 }
 
-/// Each file with its size. `input` is a file, a folder, a glob, or several of them joined by commas.
+/// Each file with its size.
 fn list(input: &Path) -> Result<Vec<(PathBuf, u64)>> {
-    let text = input.to_string_lossy();
-    let is_one_name = location::resolve(input)?.exists();
-    let patterns = if is_one_name { vec![&*text] } else { text.split(',').collect() };
     let mut files = Vec::new();
-    for pattern in patterns {
-        for path in matches(location::resolve(Path::new(pattern))?)? {
-            for file in if path.is_dir() { children(&path)? } else { vec![path] } {
-                let len = checked_len(&file)?;
-                files.push((file, len));
-            }
+    for path in expand(input)? {
+        for file in if path.is_dir() { children(&path)? } else { vec![path] } {
+            let len = checked_len(&file)?;
+            files.push((file, len));
         }
     }
     Ok(files)
+}
+
+/// What `input` names: a file, a folder, a glob, or several of them joined by commas.
+pub fn expand(input: &Path) -> Result<Vec<PathBuf>> {
+    let text = input.to_string_lossy();
+    let is_one_name = location::resolve(input)?.exists();
+    let mut paths = Vec::new();
+    for pattern in if is_one_name { vec![&*text] } else { text.split(',').collect() } {
+        paths.extend(matches(location::resolve(Path::new(pattern))?)?);
+    }
+    Ok(paths)
 }
 
 fn matches(pattern: PathBuf) -> Result<Vec<PathBuf>> {

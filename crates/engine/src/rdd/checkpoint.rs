@@ -1,12 +1,10 @@
-use std::fs::File;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Rdd, recipe};
-use crate::error::During;
-use crate::files::staging::{Staging, part_name, write_part};
-use crate::files::{location, records};
+use super::{Rdd, objects};
+use crate::files::location;
+use crate::files::staging::Staging;
 use crate::lineage::{Checkpoint, Node, Recipe};
 use crate::{Data, Error, Result, SparkContext};
 
@@ -63,14 +61,6 @@ impl<T: Data> Rdd<T> {
     }
 }
 
-/// The content of the file that says that a folder is a whole checkpoint.
-#[derive(serde::Serialize)]
-struct Marker {
-    version: u32,
-    partitions: usize,
-    record: &'static str,
-}
-
 fn folder(spark: &SparkContext) -> Result<PathBuf> {
     spark.checkpoint_dir().ok_or_else(|| {
         Error::application("there is no place for checkpoints; set spec.checkpoint or spark.checkpoint.dir")
@@ -84,17 +74,8 @@ fn write<T: Data>(spark: &SparkContext, node: &Arc<Node>) -> Result<(Recipe, Pat
         "checkpoint",
         rdd.all_partitions().collect(),
         staging.folder(),
-        |folder, task, chunks| write_part(task, folder, |file, path| records::write(file, path, chunks)),
+        |folder, task, chunks| objects::write(folder, task, chunks),
     )?;
-    let marker =
-        Marker { version: records::VERSION, partitions: parts.len(), record: std::any::type_name::<T>() };
-    let path =
-        staging.commit(&parts, "_COMMITTED", &serde_json::to_vec(&marker).map_err(Error::application)?)?;
-    let recipe = recipe(Vec::new(), path.clone(), |path, task, partition| {
-        let task = task.clone();
-        let count = move |bytes| task.measure(|metrics| metrics.input_bytes += bytes);
-        let path = path.join(part_name(partition));
-        records::read::<T>(File::open(&path).on_path("open", &path)?, path, count)
-    });
-    Ok((recipe, path))
+    let path = objects::commit::<T>(staging, &parts)?;
+    Ok((objects::reading::<T>(objects::parts_of::<T>(&path)?), path))
 }

@@ -10,6 +10,7 @@ mod job;
 mod join;
 mod narrow;
 mod numbering;
+mod objects;
 mod parallelize;
 mod pipe;
 mod repartition;

@@ -117,3 +117,19 @@ fn a_checkpoint_with_no_place_to_go_is_refused_at_once() {
     let error = spark().parallelize([1], 1).unwrap().checkpoint().unwrap_err();
     assert!(error.to_string().contains("set spec.checkpoint or spark.checkpoint.dir"), "{error}");
 }
+
+#[test]
+fn saved_objects_open_only_whole_and_as_their_own_type() {
+    let (spark, folder) = (spark(), tempdir().unwrap());
+    let (path, pairs) = (folder.path().join("pairs"), vec![(1u8, "a".to_owned()), (2, "b".to_owned())]);
+    spark.parallelize(pairs.clone(), 2).unwrap().save_as_object_file(&path).unwrap();
+    assert_eq!(spark.object_file::<(u8, String)>(&path).unwrap().collect().unwrap(), pairs);
+
+    let error = spark.object_file::<(u8, Vec<u8>)>(&path).unwrap_err().to_string();
+    assert!(error.ends_with("it holds records of (u8, String), not of (u8, Vec<u8>)"), "{error}");
+    for lost in ["part-00001", "_COMMITTED"] {
+        fs::remove_file(path.join(lost)).unwrap();
+        let error = spark.object_file::<(u8, String)>(&path).unwrap_err().to_string();
+        assert!(error.contains(lost), "{error}");
+    }
+}

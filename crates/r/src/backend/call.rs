@@ -71,8 +71,28 @@ impl Call<'_> {
 
     /// The state of the object that is argument `index`.
     pub fn object<T: Any>(&self, index: usize) -> Result<&T> {
-        let Some(Value::Object(id)) = self.arguments.get(index) else { return Err(self.bad_argument(index)) };
-        find(self.objects, id)?.state.downcast_ref().ok_or_else(|| self.bad_argument(index))
+        self.state_of(self.arguments.get(index), index)
+    }
+
+    /// The states of the objects in the list that is argument `index`.
+    pub fn each_object<T: Any + Clone>(&self, index: usize) -> Result<Vec<T>> {
+        let Some(Value::List(values)) = self.arguments.get(index) else {
+            return Err(self.bad_argument(index));
+        };
+        values.iter().map(|value| self.state_of(Some(value), index).cloned()).collect()
+    }
+
+    pub fn class_of(&self, index: usize) -> Result<&'static Class> {
+        Ok(self.look_up(self.arguments.get(index), index)?.class)
+    }
+
+    fn state_of<T: Any>(&self, value: Option<&Value>, index: usize) -> Result<&T> {
+        self.look_up(value, index)?.state.downcast_ref().ok_or_else(|| self.bad_argument(index))
+    }
+
+    fn look_up(&self, value: Option<&Value>, index: usize) -> Result<&Object> {
+        let Some(Value::Object(id)) = value else { return Err(self.bad_argument(index)) };
+        find(self.objects, id)
     }
 
     pub fn argument<T: FromValue>(&self, index: usize) -> Result<T> {
@@ -100,6 +120,7 @@ macro_rules! from_value {
 }
 
 from_value! {
+    bool: Value::Bool(value) => Some(*value);
     String: Value::Text(text) => Some(text.clone());
     Bytes: Value::Raw(bytes) => Some(bytes.clone());
     usize: Value::Int(number) => usize::try_from(*number).ok();

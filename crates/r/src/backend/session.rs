@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -5,6 +6,7 @@ use firesteel_engine::{Conf, SparkContext, keys};
 use parking_lot::Mutex;
 
 use crate::Result;
+use crate::files::Added;
 
 /// The version of SparkR whose protocol this backend was written from.
 const PROTOCOL_VERSION: &str = "4.1.0";
@@ -20,6 +22,8 @@ pub struct Session {
     pub spark: SparkContext,
     /// The launcher's settings, with those that the script gave `sparkR.session()`.
     pub conf: Mutex<Conf>,
+    pub files: Mutex<Vec<Added>>,
+    pub properties: Mutex<HashMap<String, String>>,
     version_file: PathBuf,
 }
 
@@ -27,7 +31,13 @@ impl Session {
     pub fn new(spark: SparkContext, version_file: PathBuf) -> Self {
         let mut conf = spark.conf().clone();
         conf.0.insert(ARROW.into(), "false".into());
-        Self { conf: Mutex::new(conf), spark, version_file }
+        Self {
+            conf: Mutex::new(conf),
+            files: Mutex::default(),
+            properties: Mutex::default(),
+            spark,
+            version_file,
+        }
     }
 
     /// The version of the script's SparkR, which the load hook reports.

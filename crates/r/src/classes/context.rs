@@ -1,5 +1,6 @@
 //! The Spark context, and the ways to a first RDD.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use bytes::{Buf, Bytes};
@@ -7,7 +8,8 @@ use firesteel_engine::{Conf, keys};
 
 use super::rdd::Dataset;
 use super::session::CONF;
-use crate::backend::{Call, Class, Reply};
+use super::{labels, shared};
+use crate::backend::{Call, Class, Reply, Value};
 use crate::worker::Format;
 use crate::{Error, Result};
 
@@ -23,18 +25,45 @@ pub static CONTEXT: Class = Class {
             let lines = call.session.spark.text_file_in(call.argument::<String>(0)?, call.argument(1)?)?;
             Ok(Dataset { records: lines.map(Bytes::from), format: Format::Text }.into_object())
         }),
+        ("objectFile", |call| {
+            let records = call.session.spark.object_file(call.argument::<String>(0)?)?;
+            Ok(Dataset { records, format: Format::Lists }.into_object())
+        }),
+        ("broadcast", shared::broadcast),
+        ("addFile", shared::add_file),
+        ("getLocalProperty", labels::get),
+        ("setLocalProperty", |call| labels::set(call, &[&call.argument::<String>(0)?], 1)),
+        ("setJobDescription", |call| labels::set(call, &[labels::DESCRIPTION], 0)),
+        ("setInterruptOnCancel", |call| labels::set(call, &[labels::INTERRUPT], 0)),
+        ("setJobGroup", labels::set_group),
+        ("clearJobGroup", labels::set_group),
+        ("addJobTag", |call| labels::change_tags(call, BTreeSet::insert)),
+        ("removeJobTag", |call| labels::change_tags(call, |tags, tag| tags.remove(&tag))),
+        ("clearJobTags", labels::clear_tags),
+        // A script waits for each of its jobs, so none is running when it makes these calls.
+        ("cancelJobGroup", |_| Ok(().into())),
+        ("cancelJobsWithTag", |_| Ok(().into())),
         ("setLogLevel", |_| {
             tracing::warn!("setLogLevel has no effect; set the variable FIRESTEEL_LOG");
             Ok(().into())
         }),
         // The executors belong to the application, which may start another session.
-        ("stop", |_| Ok(().into())),
+        ("stop", |call| {
+            call.session.files.lock().clear();
+            call.session.properties.lock().clear();
+            Ok(().into())
+        }),
     ],
 };
 
 pub static R_UTILS: Class = Class {
     name: "org.apache.spark.api.r.RUtils",
-    methods: &[("isEncryptionEnabled", |_| Ok(false.into()))],
+    methods: &[
+        ("isEncryptionEnabled", |_| Ok(false.into())),
+        ("getJobTags", |call| {
+            Ok(Value::List(labels::tags(call).into_iter().map(Value::Text).collect()).into())
+        }),
+    ],
 };
 
 /// Takes the master, the name, Spark's home, the jars and the settings.

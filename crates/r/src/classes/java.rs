@@ -6,12 +6,16 @@ use crate::backend::{Class, Value};
 /// Every object has these methods. R calls them to print one.
 pub static OBJECT: Class = Class {
     name: "java.lang.Object",
-    methods: &[("getClass", |call| Ok(CLASS.object(call.receiver()?.class.name)))],
+    methods: &[("getClass", |call| Ok(CLASS.object(call.receiver()?.class.name.to_owned())))],
 };
 
-static CLASS: Class = Class {
+pub static CLASS: Class = Class {
     name: "java.lang.Class",
-    methods: &[("getName", |call| Ok((*call.this::<&str>()?).to_owned().into()))],
+    methods: &[
+        ("forName", |call| Ok(CLASS.object(call.argument::<String>(0)?))),
+        ("getName", |call| Ok(call.this::<String>()?.clone().into())),
+        ("isInstance", |call| Ok((call.class_of(0)?.name == call.this::<String>()?).into())),
+    ],
 };
 
 /// Holds a `Vec<Value>`.

@@ -2,19 +2,24 @@
 
 mod context;
 mod java;
+mod labels;
 mod rdd;
 mod session;
+mod shared;
 mod transform;
 
 use crate::backend::{Class, Method};
 
 /// The classes that R calls by name, for a static method or a constructor.
-static NAMED: [&Class; 6] = [
+static NAMED: [&Class; 9] = [
     &transform::RRDD,
     &transform::STRING_RRDD,
     &transform::PAIRWISE_RRDD,
     &transform::HASH_PARTITIONER,
     &context::R_UTILS,
+    &java::CLASS,
+    &rdd::STORAGE_LEVEL,
+    &shared::SPARK_FILES,
     &session::SQL_UTILS,
 ];
 

@@ -1,12 +1,12 @@
 //! An RDD's own methods: those that need no R closure.
 
 use bytes::Bytes;
-use firesteel_engine::Rdd;
+use firesteel_engine::{Rdd, StorageLevel};
 
 use super::java::LIST;
-use crate::Result;
 use crate::backend::{Call, Class, Reply, Value};
 use crate::worker::Format;
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub struct Dataset {
@@ -26,7 +26,14 @@ static JAVA_RDD: Class = Class {
         ("getNumPartitions", |call| Ok(records(call)?.num_partitions().into())),
         ("cache", |call| replace(call, records(call)?.cache())),
         ("checkpoint", |call| replace(call, records(call)?.checkpoint()?)),
-        ("union", |call| replace(call, records(call)?.union(&call.object::<Dataset>(0)?.records))),
+        ("persist", |call| replace(call, records(call)?.persist(*call.object(0)?))),
+        ("name", |call| Ok(records(call)?.name().map_or(Value::Null, Value::Text).into())),
+        ("setName", |call| replace(call, records(call)?.set_name(call.argument::<String>(0)?))),
+        ("coalesce", |call| replace(call, records(call)?.coalesce(call.argument(0)?))),
+        ("union", |call| replace(call, records(call)?.union(other(call)?))),
+        // SparkR reads a pair as its two halves, one after the other.
+        ("zip", |call| replace(call, records(call)?.zip(other(call)?)?.flat_map(<[_; 2]>::from))),
+        ("cartesian", |call| replace(call, records(call)?.cartesian(other(call)?).flat_map(<[_; 2]>::from))),
         ("unpersist", |call| {
             records(call)?.unpersist();
             itself(call)
@@ -37,9 +44,25 @@ static JAVA_RDD: Class = Class {
             let collected = dataset.records.collect_partitions(partitions)?;
             Ok(Reply::List(collected.into_iter().map(|records| dataset.list(records)).collect()))
         }),
+        ("saveAsObjectFile", |call| {
+            Ok(in_format(call.this()?, Format::Lists)?
+                .save_as_object_file(call.argument::<String>(0)?)?
+                .into())
+        }),
         ("saveAsTextFile", |call| {
             Ok(records(call)?.map(text).save_as_text_file(call.argument::<String>(0)?)?.into())
         }),
+    ],
+};
+
+pub static STORAGE_LEVEL: Class = Class {
+    name: "org.apache.spark.storage.StorageLevel",
+    methods: &[
+        ("MEMORY_ONLY", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryOnly))),
+        ("MEMORY_ONLY_SER", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryOnlySer))),
+        ("MEMORY_AND_DISK", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDisk))),
+        ("MEMORY_AND_DISK_SER", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDiskSer))),
+        ("DISK_ONLY", |_| Ok(STORAGE_LEVEL.object(StorageLevel::DiskOnly))),
     ],
 };
 
@@ -63,6 +86,17 @@ fn text(line: Bytes) -> String {
 
 fn records<'a>(call: &'a Call) -> Result<&'a Rdd<Bytes>> {
     Ok(&call.this::<Dataset>()?.records)
+}
+
+/// The dataset that is the first argument.
+fn other<'a>(call: &'a Call) -> Result<&'a Rdd<Bytes>> {
+    in_format(call.object(0)?, call.this::<Dataset>()?.format)
+}
+
+/// SparkR converts a dataset where it must, but it takes coalesced lines for lists.
+fn in_format(dataset: &Dataset, format: Format) -> Result<&Rdd<Bytes>> {
+    let mixed = || Error::BadCall("SparkR mistakes the format of coalesced lines; map them first".into());
+    (dataset.format == format).then_some(&dataset.records).ok_or_else(mixed)
 }
 
 pub fn itself(call: &Call) -> Result<Reply> {

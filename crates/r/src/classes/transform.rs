@@ -52,12 +52,19 @@ fn map(call: &Call, format: Format, packages: usize) -> Result<Reply> {
     Ok(Dataset { records: apply(call, 1, Output::Records(format), packages)?.values(), format }.into_object())
 }
 
-/// `closure` and `packages` are the positions of those arguments. The input format follows the closure.
+/// `closure` and `packages` are the positions of those arguments. The broadcasts follow the packages.
 fn apply(call: &Call, closure: usize, output: Output, packages: usize) -> Result<Rdd<(usize, Bytes)>> {
-    let input = format(call, closure + 1)?;
-    let function =
-        Function { closure: call.argument(closure)?, packages: call.argument(packages)?, input, output };
-    Ok(worker::apply(&call.object::<Dataset>(0)?.records, function))
+    // Not the input format that SparkR sends: it forgets that lines are text when it coalesces them.
+    let Dataset { records, format: input } = call.object(0)?;
+    let function = Function {
+        closure: call.argument(closure)?,
+        packages: call.argument(packages)?,
+        broadcasts: call.each_object(packages + 1)?,
+        files: call.session.files.lock().clone(),
+        input: *input,
+        output,
+    };
+    Ok(worker::apply(records, function))
 }
 
 fn format(call: &Call, index: usize) -> Result<Format> {

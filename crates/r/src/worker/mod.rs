@@ -7,10 +7,11 @@ use std::iter;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use firesteel_engine::{Chunks, Rdd, TaskContext};
+use firesteel_engine::{Broadcast, Chunks, Rdd, TaskContext};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::files::Added;
 use daemon::Daemons;
 use protocol::{Frame, Worker};
 
@@ -20,8 +21,17 @@ pub struct Function {
     pub closure: Bytes,
     /// A serialised list of the packages to attach.
     pub packages: Bytes,
+    pub broadcasts: Vec<Variable>,
+    pub files: Vec<Added>,
     pub input: Format,
     pub output: Output,
+}
+
+/// A serialised R value that was broadcast, and the number that R knows it by.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Variable {
+    pub id: usize,
+    pub value: Broadcast<Bytes>,
 }
 
 /// What the records of an R dataset are.
@@ -59,6 +69,7 @@ fn run(
     if chunks.peek().is_none() {
         return Ok(Box::new(iter::empty()));
     }
+    function.files.iter().try_for_each(|file| file.unpack(task.temporary_dir()))?;
     let mut worker = Worker::new(task.shared::<Daemons>().fork(task)?, task.clone());
     worker.send(&function, partition, chunks)?;
     let split = move |Frame { bucket, bytes }| match function.output {

@@ -1,8 +1,9 @@
 //! One task's conversation with a worker; `R/worker.R` is the other side. Integers are four bytes,
 //! big-endian, and bytes come after their length.
 //!
-//! To the worker: the partition, the input format, the output format and the number of buckets; the
-//! packages; the closure; frames of a record count and bytes; then [`END`].
+//! To the worker: the partition, the input format, the output format, and the numbers of buckets and of
+//! broadcasts; the packages; the closure; each broadcast's id and value; frames of a record count and
+//! bytes; then [`END`].
 //!
 //! From the worker: frames of a bucket and bytes; then an empty [`END`] frame, or an [`ERROR`] frame
 //! with R's message. Lines travel many to a frame, each ended by a NUL.
@@ -60,8 +61,12 @@ impl Worker {
             }
             socket.write_all(bytes).map_err(died)
         };
-        put(&[partition, function.input as usize, output, buckets], &function.packages)?;
+        put(
+            &[partition, function.input as usize, output, buckets, function.broadcasts.len()],
+            &function.packages,
+        )?;
         put(&[], &function.closure)?;
+        function.broadcasts.iter().try_for_each(|variable| put(&[variable.id], &variable.value))?;
         for chunk in chunks {
             let chunk = chunk?;
             match function.input {

@@ -1,0 +1,35 @@
+//! What a script shares with its functions: broadcasts and files.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::backend::{Call, Class, Reply};
+use crate::worker::Variable;
+use crate::{Result, files};
+
+static BROADCAST: Class = Class {
+    name: "org.apache.spark.broadcast.Broadcast",
+    methods: &[("id", |call| Ok(call.this::<Variable>()?.id.into()))],
+};
+
+pub static SPARK_FILES: Class = Class {
+    name: "org.apache.spark.SparkFiles",
+    methods: &[
+        ("getRootDirectory", |call| Ok(root(call).into())),
+        ("get", |call| Ok(format!("{}/{}", root(call), call.argument::<String>(0)?).into())),
+    ],
+};
+
+pub fn broadcast(call: &Call) -> Result<Reply> {
+    static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+    let value = call.session.spark.broadcast(call.argument(0)?)?;
+    Ok(BROADCAST.object(Variable { id: NEXT_ID.fetch_add(1, Relaxed), value }))
+}
+
+pub fn add_file(call: &Call) -> Result<Reply> {
+    let (source, may_be_folder) = (call.argument::<String>(0)?, call.argument(1)?);
+    Ok(files::add(&mut call.session.files.lock(), &call.session.spark, &source, may_be_folder)?.into())
+}
+
+fn root(call: &Call) -> String {
+    files::root(call.session.spark.temporary_dir()).display().to_string()
+}
