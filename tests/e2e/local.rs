@@ -73,6 +73,15 @@ fn a_job_survives_the_loss_of_an_executor_and_its_shuffle_output() {
 }
 
 #[test]
+fn executors_that_are_killed_at_random_moments_change_no_answer() {
+    for seed in ["1", "2"] {
+        let finished = submit(CLUSTER, &["kill-at-random", seed]);
+        assert_contains(&finished.stderr, "starting another");
+        assert_eq!(finished.output(), "different answers: 1\n");
+    }
+}
+
+#[test]
 fn executors_that_keep_crashing_fail_the_application() {
     assert_contains(
         submit(CLUSTER, &["crash-always"]).error(),

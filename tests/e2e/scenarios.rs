@@ -5,9 +5,10 @@ use std::path::Path;
 use std::process::{self, ExitCode};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs, iter, thread};
 
 use firesteel_engine::{AppResult, Rdd, SparkContext};
+use rustix::process::{Pid, Signal, kill_process};
 
 fn main() -> ExitCode {
     firesteel_engine::run(|spark| {
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
             ["shared"] => shared(spark),
             ["panic"] => panic(spark),
             ["crash-once", marker] => crash_once(spark, marker),
+            ["kill-at-random", seed] => kill_at_random(spark, seed.parse()?),
             ["crash-always"] => {
                 Ok(spark.parallelize([0], 1)?.map(|_| -> u8 { process::abort() }).count().map(drop)?)
             }
@@ -91,6 +93,36 @@ fn crash_once(spark: &SparkContext, marker: &str) -> AppResult {
     });
     println!("{:?}", sums.values().reduce(|a, b| a + b)?);
     Ok(())
+}
+
+/// Repeats a job of several stages until three executors have been killed under it. It depends on the
+/// order of records, so a task that ran again and dealt them otherwise would show.
+fn kill_at_random(spark: &SparkContext, seed: u64) -> AppResult {
+    let answer = || {
+        let dealt = sums(spark)?
+            .cache()
+            .repartition(5)
+            .zip_with_unique_id()
+            .map(|(pair, place)| (place % 97, pair.1));
+        let totals = dealt.join(&dealt.reduce_by_key(u64::max)).sort_by_key()?.zip_with_index()?;
+        totals.map(|((key, (sum, most)), place)| (key + sum + most) * place).sum()
+    };
+    let (expected, mut random) = (answer()?, fastrand::Rng::with_seed(seed));
+    let mut kill = || {
+        let pids = spark.range(0..8, 8).map(|_| process::id() as i32).collect().ok()?;
+        thread::sleep(Duration::from_millis(random.u64(..400)));
+        kill_process(Pid::from_raw(random.choice(pids)?)?, Signal::KILL).ok()
+    };
+    thread::scope(|scope| {
+        let killer = scope.spawn(|| iter::repeat_with(&mut kill).flatten().take(3).count());
+        let mut answers = BTreeSet::from([expected]);
+        while !killer.is_finished() {
+            answers.insert(answer()?);
+        }
+        answers.insert(answer()?);
+        println!("different answers: {}", answers.len());
+        Ok(())
+    })
 }
 
 fn fail_once(marker: &Path) -> AppResult {

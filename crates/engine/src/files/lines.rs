@@ -13,7 +13,7 @@ const BLOCK_BYTES: u64 = 64 << 10;
 
 /// Hands out a split's lines, a block of the file at a time.
 pub struct LineReader {
-    file: File,
+    file: Box<dyn Read>,
     buffer: Vec<u8>,
     /// Where the buffer starts in the file.
     offset: u64,
@@ -29,6 +29,10 @@ impl LineReader {
         let offset = split.range.start.saturating_sub(1);
         let mut file = File::open(&split.path)?;
         file.seek(SeekFrom::Start(offset))?;
+        let file = match split.compression {
+            Some(compression) => compression.decoder(file)?,
+            None => Box::new(file),
+        };
         let mut reader =
             Self { file, buffer: Vec::new(), offset, start: 0, end: split.range.end, at_end_of_file: false };
         if split.range.start > 0 {

@@ -1,5 +1,6 @@
 //! Files: finding input, reading it by the line, and publishing output whole or not at all.
 
+mod compression;
 pub mod lines;
 pub mod location;
 pub mod records;

@@ -6,31 +6,37 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::compression::Compression;
 use super::location;
 use crate::error::During;
 use crate::{Error, Result};
-
-/// Hadoop decompresses these by their names. Read as text they would give wrong answers.
-const COMPRESSED: [&str; 7] = ["gz", "bz2", "zst", "lz4", "snappy", "deflate", "xz"];
 
 /// The lines of a file that start within a range of bytes.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Split {
     pub path: PathBuf,
     pub range: Range<u64>,
+    pub compression: Option<Compression>,
 }
 
-/// Cuts the input into about `min_partitions` splits or more, none over `max_bytes`.
+/// Cuts the input into about `min_partitions` splits or more, none over `max_bytes`. A compressed file
+/// can be read only from its start, so it is one split.
 pub fn plan(input: &Path, min_partitions: usize, max_bytes: u64) -> Result<Vec<Split>> {
-    let files = list(input)?;
+    let (files, mut splits) = (list(input)?, Vec::new());
     let total: u64 = files.iter().map(|(_, len)| len).sum();
     let goal = total.div_ceil(min_partitions.max(1) as u64).min(max_bytes).max(1);
-    let cut = |(path, len): (PathBuf, u64)| {
-        let pieces = len.div_ceil(goal).max(1);
-        let edge = move |piece| (u128::from(len) * u128::from(piece) / u128::from(pieces)) as u64;
-        (0..pieces).map(move |piece| Split { path: path.clone(), range: edge(piece)..edge(piece + 1) })
-    };
-    Ok(files.into_iter().flat_map(cut).collect())
+    for (path, len) in files {
+        let compression = Compression::of(&path)?.filter(|_| len > 0);
+        let (len, pieces) =
+            if compression.is_some() { (u64::MAX, 1) } else { (len, len.div_ceil(goal).max(1)) };
+        let edge = |piece| (u128::from(len) * u128::from(piece) / u128::from(pieces)) as u64;
+        splits.extend((0..pieces).map(|piece| Split {
+            path: path.clone(),
+            range: edge(piece)..edge(piece + 1),
+            compression,
+        }));
+    }
+    Ok(splits)
 }
 
 /// Each file with its size.
@@ -87,9 +93,5 @@ fn checked_len(file: &Path) -> Result<u64> {
             "this is not a regular file; to read nested folders, end the path with /*",
         ));
     }
-    match COMPRESSED.iter().find(|known| file.extension().is_some_and(|end| end.eq_ignore_ascii_case(known)))
-    {
-        Some(format) => Err(Error::path(file, format!("reading .{format} files is not supported"))),
-        None => Ok(metadata.len()),
-    }
+    Ok(metadata.len())
 }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 use proptest::prelude::*;
@@ -62,14 +63,36 @@ fn folders_globs_and_lists_are_read_in_order() {
 }
 
 #[test]
+fn a_compressed_file_is_read_through_all_its_members_or_not_at_all() {
+    let (spark, folder) = (spark(), tempdir().unwrap());
+    let text: String = (0..50_000).map(|n| format!("{n}\r\n")).collect();
+    let mut gzip = Vec::new();
+    flate2::read::GzEncoder::new(text.as_bytes(), flate2::Compression::fast())
+        .read_to_end(&mut gzip)
+        .unwrap();
+    for (name, member) in [("logs.GZ", gzip), ("logs.zst", zstd::encode_all(text.as_bytes(), 1).unwrap())] {
+        let path = folder.path().join(name);
+        let read = |bytes: &[u8]| {
+            fs::write(&path, bytes).unwrap();
+            spark.text_file_in(&path, 4).unwrap().collect()
+        };
+        assert!(read(&member.repeat(2)).unwrap().iter().eq(text.repeat(2).lines()));
+        assert!(read(&[]).unwrap().is_empty());
+        for damaged in [&member[..member.len() - 1], &member[..member.len() / 2], text.as_bytes()] {
+            assert!(read(damaged).is_err_and(|error| error.to_string().contains(name)));
+        }
+    }
+}
+
+#[test]
 fn input_that_cannot_be_read_as_text_is_refused_with_the_cause() {
     let (spark, folder) = (spark(), tempdir().unwrap());
     fs::create_dir_all(folder.path().join("outer/inner")).unwrap();
-    fs::write(folder.path().join("logs.GZ"), "").unwrap();
+    fs::write(folder.path().join("logs.BZ2"), "").unwrap();
     for (path, cause) in [
         (folder.path().join("missing"), "missing: no such file or folder"),
         (folder.path().join("outer"), "inner: this is not a regular file"),
-        (folder.path().join("logs.GZ"), "reading .gz files is not supported"),
+        (folder.path().join("logs.BZ2"), "reading .bz2 files is not supported"),
         ("s3a://bucket/key".into(), "s3a:// is not supported"),
     ] {
         let error = spark.text_file(path).unwrap_err().to_string();
