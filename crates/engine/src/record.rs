@@ -32,6 +32,11 @@ pub(crate) fn chunked<T>(records: impl IntoIterator<Item = T, IntoIter: 'static>
     chunked_by(CHUNK_LEN, records)
 }
 
+/// Chunks that could not be opened, as chunks whose first is that error.
+pub(crate) fn deferring_error<T: 'static>(opened: Result<Chunks<T>>) -> Chunks<T> {
+    opened.unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+}
+
 pub(crate) fn chunked_by<T>(
     len: usize,
     records: impl IntoIterator<Item = T, IntoIter: 'static>,

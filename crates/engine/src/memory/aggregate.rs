@@ -6,7 +6,7 @@ use super::Grant;
 use super::sort::{Runs, holding, sort};
 use super::table::Table;
 use crate::hash::stable_hash;
-use crate::record::chunked;
+use crate::record::{chunked, deferring_error};
 use crate::weight::weigh;
 use crate::{Chunks, Data, Key, Records, Result, TaskContext};
 
@@ -65,10 +65,7 @@ pub fn partially<K: Key, V: Data, C: Data>(
     let batches = iter::from_fn(move || {
         let filled = Aggregation::fill(&task, input.as_mut()?, &create, &merge);
         input.take_if(|_| !matches!(filled, Ok((_, false))));
-        Some(filled.map_or_else(
-            |error| Box::new(iter::once(Err(error))) as Chunks<_>,
-            |(batch, _)| batch.into_chunks(),
-        ))
+        Some(deferring_error(filled.map(|(batch, _)| batch.into_chunks())))
     });
     Box::new(batches.flatten())
 }

@@ -66,13 +66,17 @@ pub fn join<K: Key, V: Data, W: Data, U: Data>(
     let right = Records::new(holding(grant, chunked(read))).chain(Records::new(right));
     let groups = cogroup(task, right, left.zip(0u64..).map(|((key, value), place)| (key, (place, value))))?;
     let joined = Records::new(groups).flat_map(move |(key, (rights, lefts))| {
-        let rights = if rights.is_empty() {
-            Either::Left(iter::once(None))
-        } else {
-            Either::Right(rights.into_iter().map(Some))
-        };
-        let pairs = itertools::iproduct!(lefts, rights);
+        let pairs = itertools::iproduct!(lefts, or_none(rights));
         pairs.filter_map(move |((place, value), other)| Some((place, (key.clone(), pair(value, other)?))))
     });
     in_place_order(task, joined)
+}
+
+/// A side of an outer join: each of its values, or one `None` if it has none.
+pub fn or_none<T: Clone>(values: Vec<T>) -> impl Iterator<Item = Option<T>> + Clone {
+    if values.is_empty() {
+        Either::Left(iter::once(None))
+    } else {
+        Either::Right(values.into_iter().map(Some))
+    }
 }

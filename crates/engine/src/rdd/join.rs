@@ -2,11 +2,11 @@
 
 use std::iter;
 
-use itertools::{Either, iproduct};
+use itertools::iproduct;
 
 use super::narrow::Keys;
 use super::{Handle, Rdd, Shape, recipe};
-use crate::memory::join;
+use crate::memory::join::{self, or_none};
 use crate::partitioner::Partitioning;
 use crate::record::chunked;
 use crate::{Chunks, Data, HashPartitioner, Key, Portable, Records, Result, TaskContext};
@@ -62,13 +62,6 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn full_outer_join<W: Data>(&self, other: &Rdd<(K, W)>) -> Matched<K, Option<V>, Option<W>> {
-        fn or_none<T: Clone>(values: Vec<T>) -> impl Iterator<Item = Option<T>> + Clone {
-            if values.is_empty() {
-                Either::Left(iter::once(None))
-            } else {
-                Either::Right(values.into_iter().map(Some))
-            }
-        }
         self.cogroup(other).flat_map_values(|(lefts, rights)| iproduct!(or_none(lefts), or_none(rights)))
     }
 

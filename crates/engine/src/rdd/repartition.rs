@@ -7,6 +7,7 @@ use super::{Rdd, Shape, recipe};
 use crate::hash::partition_of;
 use crate::lineage::{Code, Dependency, Resource, Shuffle, Work};
 use crate::partitioner::Partitioning;
+use crate::record::deferring_error;
 use crate::{Chunks, Data, HashPartitioner, Key, Partitioner, Portable, Result, TaskContext, shuffle};
 
 impl<T: Data> Rdd<T> {
@@ -58,9 +59,7 @@ impl<T: Data> Rdd<T> {
                 let (parent, task) = (parent.clone(), task.clone());
                 let parts = (partition * before / after..(partition + 1) * before / after)
                     .map(move |part| parent.read(&task, part));
-                Ok(Box::new(
-                    parts.flat_map(|chunks| chunks.unwrap_or_else(|error| Box::new(iter::once(Err(error))))),
-                ))
+                Ok(Box::new(parts.flat_map(deferring_error)))
             },
         );
         Self::define(&self.spark, Shape::new("coalesce", after), recipe)

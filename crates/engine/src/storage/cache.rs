@@ -9,6 +9,7 @@ use super::block::{AnyBlock, Block, Piece};
 use super::{Budget, Reservation, StorageLevel};
 use crate::files::scratch::Scratch;
 use crate::ids::{BlockId, RddId};
+use crate::record::deferring_error;
 use crate::{Chunks, Data, Result};
 
 /// The partitions that this executor keeps.
@@ -122,7 +123,7 @@ impl Cache {
 
 /// A block whose file is damaged fails its task once. The retry computes it anew.
 fn forgetting_on_error<T: Data>(block: Arc<Block<T>>, slot: Arc<Slot>) -> Chunks<T> {
-    let chunks = block.read().unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+    let chunks = deferring_error(block.read());
     Box::new(chunks.inspect(move |chunk| {
         if chunk.is_err() {
             *slot.lock() = None;
