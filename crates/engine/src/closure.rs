@@ -18,8 +18,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::codec::{decode, encode};
 use crate::error::During;
-use crate::record::{decode, encode};
 use crate::{Data, Result};
 
 /// A closure or function that can run on an executor.

@@ -42,7 +42,7 @@ pub enum Error {
         /// The value's type.
         name: &'static str,
         /// The codec's error.
-        cause: postcard::Error,
+        cause: String,
     },
 
     /// Another process of the application could not be reached, or refused.

@@ -34,6 +34,7 @@ compile_error!("a task's panic must not end its executor, so remove `panic = \"a
 
 mod application;
 mod closure;
+mod codec;
 mod context;
 mod driver;
 mod error;

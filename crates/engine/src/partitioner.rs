@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::closure::Shipped;
+use crate::codec::encode;
 use crate::hash::partition_of;
 use crate::lineage::Code;
-use crate::record::encode;
 use crate::{Data, Error, Key, Result};
 
 /// Gives each key a partition. Two partitioners are equal if they have the same type and serialise alike.

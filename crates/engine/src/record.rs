@@ -1,14 +1,12 @@
 //! What a record is, and the two ways to pass records on: by the chunk and one at a time.
 
-use std::any::type_name;
 use std::hash::Hash;
 use std::{iter, panic, vec};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::weight::check_fields;
-use crate::{Error, Result};
+use crate::Result;
 
 /// A type that can be a record, a captured value or a result.
 pub trait Data: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
@@ -91,17 +89,4 @@ impl<T> Iterator for Records<T> {
             }
         }
     }
-}
-
-pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
-    check_fields(value)?;
-    postcard::to_stdvec(value).map_err(codec_error::<T>)
-}
-
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(codec_error::<T>)
-}
-
-pub(crate) fn codec_error<T: ?Sized>(cause: postcard::Error) -> Error {
-    Error::Codec { name: type_name::<T>(), cause }
 }

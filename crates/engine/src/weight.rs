@@ -4,46 +4,55 @@ use std::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use crate::Error;
-
 /// About how many bytes `records` take, with what they hold on the heap.
 pub fn weigh<T: Serialize>(records: &[T]) -> usize {
-    let mut scale = Scale::default();
-    // A record that cannot be serialised is weighed as far as it went.
-    let _ = records.iter().try_for_each(|record| record.serialize(&mut scale));
     // The walk sees neither padding nor skipped fields.
-    scale.0.max(size_of_val(records))
+    Scale::default().walk(records).bytes.max(size_of_val(records))
 }
 
-/// Refuses a value that leaves out a field. The codec writes no names, so the fields after it would
-/// be read back into the wrong places. For most types the compiler removes this walk.
-pub fn check_fields<T: Serialize + ?Sized>(value: &T) -> crate::Result<()> {
-    let mut scale = Scale::default();
-    let _ = value.serialize(&mut scale);
-    scale.1.map_or(Ok(()), |field| {
-        let name = std::any::type_name::<T>();
-        Err(Error::application(format!(
-            "cannot serialise a {name}: its field {field} has skip_serializing_if"
-        )))
-    })
+/// Whether a field is left out, or a collection does not tell its length. For most types the compiler
+/// removes this walk.
+pub fn is_irregular<T: Serialize>(records: &[T]) -> bool {
+    Scale::default().walk(records).is_irregular
+}
+
+/// Whether there is a `Some` that MessagePack cannot tell from `None`.
+pub fn has_hollow_option<T: Serialize>(records: &[T]) -> bool {
+    Scale { has_hollow_option: Some(false), ..Scale::default() }.walk(records).has_hollow_option == Some(true)
 }
 
 /// A string's or collection's pointer, length and capacity, and what the allocator loses to rounding.
 const COLLECTION: usize = 32;
 /// An option's or enum's tag, with its padding.
 const TAG: usize = 8;
+/// MessagePack's byte for `None` and `()`.
+const NIL: u8 = 0xc0;
 
-/// The bytes so far, and a field that was left out.
 #[derive(Default)]
-struct Scale(usize, Option<Name>);
+struct Scale {
+    bytes: usize,
+    is_irregular: bool,
+    /// Looked for only if it starts as `Some`.
+    has_hollow_option: Option<bool>,
+}
+
+impl Scale {
+    /// A record that cannot be serialised is walked as far as it goes.
+    #[inline]
+    fn walk<T: Serialize>(mut self, records: &[T]) -> Self {
+        let _ = records.iter().try_for_each(|record| record.serialize(&mut self));
+        self
+    }
+}
 
 type Weighed<T = ()> = Result<T, fmt::Error>;
 type Name = &'static str;
 
 macro_rules! numbers {
     ($($method:ident($type:ty)),*) => {$(
+        #[inline]
         fn $method(self, number: $type) -> Weighed {
-            self.0 += size_of_val(&number);
+            self.bytes += size_of_val(&number);
             Ok(())
         }
     )*};
@@ -52,8 +61,9 @@ macro_rules! numbers {
 /// Methods that add a fixed weight and return `$result`.
 macro_rules! fixed {
     ($self:ident -> $result:tt: $output:ty; $($method:ident($($type:ty),*) = $weight:expr),*) => {$(
+        #[inline]
         fn $method($self, $(_: $type),*) -> Weighed<$output> {
-            $self.0 += $weight;
+            $self.bytes += $weight;
             Ok($result)
         }
     )*};
@@ -64,7 +74,7 @@ macro_rules! nested {
     ($receiver:ty; $($method:ident($($type:ty),*) = $weight:expr),*) => {$(
         fn $method<T: Serialize + ?Sized>(self: $receiver, $(_: $type,)* value: &T) -> Weighed {
             let scale: &mut Scale = self;
-            scale.0 += $weight;
+            scale.bytes += $weight;
             value.serialize(scale)
         }
     )*};
@@ -93,21 +103,43 @@ impl Serializer for &mut Scale {
     }
     fixed! {
         self -> self: Self;
-        serialize_seq(Option<usize>) = COLLECTION, serialize_map(Option<usize>) = COLLECTION,
         serialize_tuple(usize) = 0, serialize_tuple_struct(Name, usize) = 0, serialize_struct(Name, usize) = 0,
         serialize_tuple_variant(Name, u32, Name, usize) = TAG, serialize_struct_variant(Name, u32, Name, usize) = TAG
     }
     nested! {
         Self;
-        serialize_some() = TAG, serialize_newtype_struct(Name) = 0, serialize_newtype_variant(Name, u32, Name) = TAG
+        serialize_newtype_struct(Name) = 0, serialize_newtype_variant(Name, u32, Name) = TAG
     }
 
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Weighed {
+        if let Some(is_hollow) = &mut self.has_hollow_option {
+            let mut first = [0];
+            *is_hollow |= rmp_serde::encode::write(&mut &mut first[..], value).is_ok() && first == [NIL];
+        }
+        self.bytes += TAG;
+        value.serialize(self)
+    }
+
+    #[inline]
+    fn serialize_seq(self, len: Option<usize>) -> Weighed<Self> {
+        self.is_irregular |= len.is_none();
+        self.bytes += COLLECTION;
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_map(self, len: Option<usize>) -> Weighed<Self> {
+        self.serialize_seq(len)
+    }
+
+    #[inline]
     fn serialize_str(self, text: &str) -> Weighed {
         self.serialize_bytes(text.as_bytes())
     }
 
+    #[inline]
     fn serialize_bytes(self, bytes: &[u8]) -> Weighed {
-        self.0 += COLLECTION + bytes.len();
+        self.bytes += COLLECTION + bytes.len();
         Ok(())
     }
 
@@ -128,8 +160,8 @@ macro_rules! compounds {
 
             nested! { &mut Self; $($method($($type),*) = 0),* }
             fixed! { self -> (): (); end() = 0 }
-            $(fn $skip(&mut self, field: Name) -> Weighed {
-                self.1 = Some(field);
+            $(fn $skip(&mut self, _: Name) -> Weighed {
+                self.is_irregular = true;
                 Ok(())
             })?
         }

@@ -12,19 +12,18 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use parking_lot::{Condvar, Mutex};
-use serde::Serialize;
 use tokio::sync::oneshot;
 
+use crate::codec::encode_batch;
 use crate::executor::Transport;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
 use crate::lineage::{Lease, Resource};
 use crate::process::Process;
-use crate::record::encode;
 use crate::rpc::MAX_MESSAGE_BYTES;
 use crate::rpc::messages::{ExecutorInfo, Located, SliceId, TaskEnd};
 use crate::scheduler::{Input, Job};
 use crate::shared::Inbox;
-use crate::{Error, Result};
+use crate::{Data, Error, Result};
 use event_loop::{Message, Outbox, Progress};
 
 pub use service::serve;
@@ -98,12 +97,8 @@ impl Driver {
     }
 
     /// Keeps values for executors to fetch: the partitions of a collection, or one broadcast.
-    pub fn keep<'a, T: Serialize + ?Sized + 'a>(
-        &self,
-        id: RddId,
-        values: impl IntoIterator<Item = &'a T>,
-    ) -> Result<Lease> {
-        let pack = |value| match encode(value)? {
+    pub fn keep<'a, T: Data>(&self, id: RddId, values: impl IntoIterator<Item = &'a [T]>) -> Result<Lease> {
+        let pack = |value| match encode_batch(value)? {
             bytes if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
                 Err(Error::application("a broadcast, or one partition of parallelize, exceeds 1 GiB"))
             }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::codec::{decode_batch, encode_batch};
 use crate::error::During;
-use crate::record::{decode, encode};
 use crate::{Chunks, Data, Error, Result};
 
 const MAGIC: &[u8; 4] = b"FSCK";
@@ -17,13 +17,13 @@ pub const VERSION: u32 = 1;
 
 /// Serialises and compresses a chunk.
 pub fn pack<T: Data>(chunk: &[T]) -> Result<Vec<u8>> {
-    let plain = encode(chunk)?;
+    let plain = encode_batch(chunk)?;
     u32::try_from(plain.len()).map_err(|_| Error::application("a chunk of records exceeds 4 GiB"))?;
     Ok(lz4_flex::block::compress_prepend_size(&plain))
 }
 
 pub fn unpack<T: Data>(frame: &[u8]) -> Result<Vec<T>> {
-    decode(&lz4_flex::block::decompress_size_prepended(frame).map_err(Error::application)?)
+    decode_batch(&lz4_flex::block::decompress_size_prepended(frame).map_err(Error::application)?)
 }
 
 pub fn write<T: Data>(file: &mut impl Write, path: &Path, chunks: Chunks<T>) -> Result<()> {

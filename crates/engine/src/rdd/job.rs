@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use super::Rdd;
+use crate::codec::{decode, encode};
 use crate::job_group;
 use crate::lineage::{Code, Work};
-use crate::record::{decode, encode};
 use crate::scheduler::Job;
 use crate::{Chunks, Data, Error, Portable, Result, TaskContext};
 

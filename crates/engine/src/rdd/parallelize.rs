@@ -1,6 +1,7 @@
 use super::{Rdd, Shape, recipe};
+use crate::codec::decode_batch;
 use crate::ids::BlockId;
-use crate::record::{chunked, decode};
+use crate::record::chunked;
 use crate::{Data, Error, Result, SparkContext};
 
 impl SparkContext {
@@ -27,7 +28,7 @@ impl SparkContext {
         let id = self.next_rdd();
         let mut recipe = recipe(Vec::new(), id, |rdd, task, partition| {
             let slice = task.executor().transport.slice(BlockId { rdd: *rdd, partition })?;
-            Ok(chunked(decode::<Vec<T>>(&slice)?))
+            Ok(chunked(decode_batch::<T>(&slice)?))
         });
         recipe.lease = Some(
             self.driver()

@@ -6,8 +6,6 @@ use serde::de::DeserializeOwned;
 use tonic::Status;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
-use crate::record::decode;
-
 /// Carries serde types in gRPC frames. Both ends are the same executable, so the messages need no
 /// schema of their own.
 pub struct Postcard<Out, In>(PhantomData<fn(Out) -> In>);
@@ -50,6 +48,6 @@ impl<Out, In: DeserializeOwned> Decoder for Postcard<Out, In> {
 
     fn decode(&mut self, frame: &mut DecodeBuf<'_>) -> Result<Option<In>, Status> {
         let bytes = frame.copy_to_bytes(frame.remaining());
-        decode(&bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
+        postcard::from_bytes(&bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
     }
 }

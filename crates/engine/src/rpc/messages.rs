@@ -113,10 +113,9 @@ pub struct Fetch {
     pub reduce: usize,
 }
 
-/// Some of the records that one map task wrote for one reduce partition, serialised one after another.
+/// A batch of the records that one map task wrote for one reduce partition.
 #[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub map: usize,
-    pub records: usize,
-    pub bytes: Bytes,
+    pub batch: Bytes,
 }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::CURRENT;
-use crate::record::{decode, encode};
+use crate::codec::{decode, encode};
 use crate::{Data, Error, Result, SparkContext};
 
 /// A sum that tasks add to and the driver reads.

@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::CURRENT;
+use crate::codec::decode;
 use crate::executor::Executor;
 use crate::ids::{BlockId, RddId};
 use crate::lineage::Lease;
-use crate::record::decode;
 use crate::{Data, Error, Result, SparkContext};
 
 /// A value that crosses the network once for each executor, however many tasks and stages use it.
@@ -40,7 +40,7 @@ impl SparkContext {
     /// ```
     pub fn broadcast<T: Data>(&self, value: T) -> Result<Broadcast<T>> {
         let id = self.next_rdd();
-        let lease = self.driver().keep(id, [&value])?;
+        let lease = self.driver().keep(id, [std::slice::from_ref(&value)])?;
         Ok(Broadcast { id, value: Arc::new(value), _lease: Some(Arc::new(lease)) })
     }
 }
@@ -59,15 +59,19 @@ impl<T> Clone for Broadcast<T> {
     }
 }
 
+/// All that travels with a closure. `codec::probe` knows it by this name.
+#[derive(Serialize, Deserialize)]
+struct BroadcastId(RddId);
+
 impl<T> Serialize for Broadcast<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.id.serialize(serializer)
+        BroadcastId(self.id).serialize(serializer)
     }
 }
 
 impl<'de, T: Data> Deserialize<'de> for Broadcast<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let id = RddId::deserialize(deserializer)?;
+        let BroadcastId(id) = BroadcastId::deserialize(deserializer)?;
         let executor = CURRENT.with_borrow(|current| Some(current.as_ref()?.executor.clone()));
         let executor =
             executor.ok_or_else(|| serde::de::Error::custom("only a task can receive a broadcast"))?;

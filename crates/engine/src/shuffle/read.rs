@@ -2,8 +2,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter;
 
+use crate::codec::decode_batch;
 use crate::ids::{ExecutorId, ShuffleId};
-use crate::record::codec_error;
 use crate::rpc::messages::{Fetch, Holding, Segment};
 use crate::{Chunks, Data, Error, Result, TaskContext};
 
@@ -57,11 +57,6 @@ fn blame(executor: ExecutorId, error: &Error) -> Error {
 }
 
 fn decode_segment<T: Data>(task: &TaskContext, segment: &Segment) -> Result<Vec<T>> {
-    task.measure(|metrics| metrics.shuffle_read_bytes += segment.bytes.len() as u64);
-    let mut input = postcard::Deserializer::from_bytes(&segment.bytes);
-    let mut records = Vec::with_capacity(segment.records);
-    for _ in 0..segment.records {
-        records.push(T::deserialize(&mut input).map_err(codec_error::<T>)?);
-    }
-    Ok(records)
+    task.measure(|metrics| metrics.shuffle_read_bytes += segment.batch.len() as u64);
+    decode_batch(&segment.batch)
 }

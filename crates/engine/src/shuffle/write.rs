@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use firesteel_contract::conf::keys;
 
+use crate::codec::Format;
 use crate::ids::ShuffleId;
-use crate::record::codec_error;
 use crate::storage::MapOutputWriter;
-use crate::weight::check_fields;
 use crate::{Chunks, Data, Error, Result, TaskContext};
 
 /// What a task may hold in unfinished segments, over all reduce partitions.
@@ -29,7 +28,7 @@ pub fn write<T: Data>(
         partition if partition < partitions => Ok(partition),
         partition => Err(out_of_range(partition, partitions)),
     };
-    let mut output = Output { task, writer: task.executor().map_outputs.writer() };
+    let mut output = Output { task, format: Format::default(), writer: task.executor().map_outputs.writer() };
     if partitions <= task.conf().get(keys::HASH_SHUFFLE_LIMIT)? as usize {
         let segment_bytes = (BUFFER_BYTES / partitions).min(SEGMENT_BYTES);
         drain(
@@ -53,7 +52,11 @@ fn drain<T: Data>(
 ) -> Result<()> {
     for chunk in input {
         let chunk = chunk?;
-        check_fields(&chunk)?;
+        let format = Format::of(&chunk)?;
+        if format != output.format {
+            writer.flush(output)?;
+            output.format = format;
+        }
         chunk.iter().try_for_each(|record| writer.add(route(record)?, record, output))?;
     }
     writer.flush(output)
@@ -75,7 +78,7 @@ impl Writer for Hashing {
     #[inline]
     fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()> {
         let bucket = &mut self.buckets[reduce];
-        postcard::to_io(record, &mut bucket.bytes).map_err(codec_error::<T>)?;
+        output.format.append(record, &mut bucket.bytes)?;
         bucket.count(reduce, self.segment_bytes, output)
     }
 
@@ -95,7 +98,7 @@ impl Writer for Sorting {
     #[inline]
     fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()> {
         let start = self.bytes.len();
-        postcard::to_io(record, &mut self.bytes).map_err(codec_error::<T>)?;
+        output.format.append(record, &mut self.bytes)?;
         self.index.push((reduce, start..self.bytes.len()));
         if self.bytes.len() + size_of_val(&self.index[..]) < BUFFER_BYTES {
             Ok(())
@@ -122,6 +125,8 @@ impl Writer for Sorting {
 
 struct Output<'a> {
     task: &'a TaskContext,
+    /// Of the records that are not yet in a segment.
+    format: Format,
     writer: MapOutputWriter<'a>,
 }
 
@@ -146,8 +151,9 @@ impl Bucket {
 
     fn flush(&mut self, reduce: usize, output: &mut Output) -> Result<()> {
         if self.records > 0 {
-            output.writer.append(reduce, self.records, &self.bytes)?;
-            output.task.measure(|metrics| metrics.shuffle_write_bytes += self.bytes.len() as u64);
+            let batch = [&output.format.header(self.records)[..], &self.bytes].concat();
+            output.task.measure(|metrics| metrics.shuffle_write_bytes += batch.len() as u64);
+            output.writer.append(reduce, batch)?;
             self.records = 0;
             self.bytes.clear();
         }

@@ -32,7 +32,6 @@ struct MapOutput {
 
 struct StoredSegment {
     reduce: usize,
-    records: usize,
     place: Place,
 }
 
@@ -78,7 +77,7 @@ impl MapOutputStore {
             let end = output.segments.partition_point(|segment| segment.reduce <= reduce);
             (start..end).map(move |index| {
                 let segment = &output.segments[index];
-                Ok(Segment { map, records: segment.records, bytes: output.load(&segment.place)? })
+                Ok(Segment { map, batch: output.load(&segment.place)? })
             })
         }))
     }
@@ -108,13 +107,13 @@ impl MapOutput {
 }
 
 impl MapOutputWriter<'_> {
-    pub fn append(&mut self, reduce: usize, records: usize, bytes: &[u8]) -> Result<()> {
-        let place = if self.memory.try_grow(bytes.len() + size_of::<StoredSegment>()) {
-            Place::Memory(Bytes::copy_from_slice(bytes))
+    pub fn append(&mut self, reduce: usize, batch: Vec<u8>) -> Result<()> {
+        let place = if self.memory.try_grow(batch.len() + size_of::<StoredSegment>()) {
+            Place::Memory(batch.into())
         } else {
-            self.spill(bytes)?
+            self.spill(&batch)?
         };
-        self.segments.push(StoredSegment { reduce, records, place });
+        self.segments.push(StoredSegment { reduce, place });
         Ok(())
     }
 

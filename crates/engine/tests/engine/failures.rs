@@ -1,8 +1,7 @@
 use std::sync::Barrier;
 use std::thread;
 
-use firesteel_engine::{Conf, Error, SparkContext, StorageLevel};
-use serde::{Deserialize, Serialize};
+use firesteel_engine::{Conf, Error, SparkContext};
 
 use crate::{spark, spark_with};
 
@@ -54,17 +53,6 @@ fn datasets_of_two_contexts_do_not_mix() {
 }
 
 #[test]
-fn a_type_that_cannot_be_read_back_is_named() {
-    #[derive(Clone, Debug, Serialize, Deserialize)]
-    #[serde(untagged)]
-    enum Untagged {
-        Number(u8),
-    }
-    let error = spark().parallelize([1], 1).unwrap().map(Untagged::Number).collect().unwrap_err();
-    assert!(error.to_string().contains("Untagged"), "{error}");
-}
-
-#[test]
 fn a_setting_that_is_not_honoured_is_refused() {
     let error =
         SparkContext::with_conf(Conf::from_iter([("spark.io.encryption.enabled", "true")])).err().unwrap();
@@ -72,27 +60,6 @@ fn a_setting_that_is_not_honoured_is_refused() {
         error.to_string(),
         "spark.io.encryption.enabled: the native engine does not support encryption of spilled data"
     );
-}
-
-#[test]
-fn a_record_that_leaves_out_a_field_is_refused_and_not_misread() {
-    #[derive(Clone, Debug, Serialize, Deserialize)]
-    struct Sparse {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        note: Option<u8>,
-        number: u8,
-    }
-    let (spark, folder) = (spark(), tempfile::tempdir().unwrap());
-    spark.set_checkpoint_dir(folder.path()).unwrap();
-    let records = || spark.range(0..9, 1).map(|_| Sparse { note: None, number: 0 });
-    for error in [
-        records().collect().unwrap_err(),
-        records().repartition(2).count().unwrap_err(),
-        records().persist(StorageLevel::DiskOnly).count().unwrap_err(),
-        records().checkpoint().unwrap().count().unwrap_err(),
-    ] {
-        assert!(error.to_string().ends_with("its field note has skip_serializing_if"), "{error}");
-    }
 }
 
 #[test]
