@@ -20,7 +20,8 @@ fn main() {
     let driver = service("Driver")
         .method(method("attach", "Attach", "Update", "Command").client_streaming().server_streaming().build())
         .method(method("locate", "Locate", "Locate", "Located").build())
-        .method(method("slice", "Slice", "SliceId", "Slice").build());
+        .method(method("slice", "Slice", "SliceId", "Slice").build())
+        .method(method("file", "File", "FilePiece", "Slice").build());
     let blocks =
         service("Blocks").method(method("fetch", "Fetch", "Fetch", "Segment").server_streaming().build());
     Builder::new().build_transport(false).compile(&[driver.build(), blocks.build()]);

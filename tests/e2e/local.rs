@@ -55,6 +55,16 @@ fn broadcasts_and_accumulators_travel_between_processes() {
 }
 
 #[test]
+fn each_executor_gets_its_own_copy_of_the_added_files() {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.path("model/empty")).unwrap();
+    sandbox.write("model/weights", Vec::from_iter((0..9_000_000u32).map(|n| (n % 251) as u8)));
+    let finished =
+        sandbox.firesteel(&["submit", "--master", CLUSTER, "--files", "model", &scenarios(), "files"]);
+    assert_eq!(finished.output(), "2 copies, equal: true\n");
+}
+
+#[test]
 fn a_panic_fails_the_task_and_not_the_executor() {
     let finished = submit(CLUSTER, &["panic"]);
     assert_eq!(finished.stdout, "same executors: true\n");

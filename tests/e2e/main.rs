@@ -10,6 +10,7 @@ mod examples;
 mod local;
 mod manifests;
 mod r;
+mod s3;
 mod sandbox;
 
 use std::env;

@@ -1,13 +1,13 @@
 //! A user's Rust application, for the end-to-end tests. Its first argument picks what it does.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, ExitCode};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 use std::{env, fs, iter, thread};
 
-use firesteel_engine::{AppResult, Rdd, SparkContext};
+use firesteel_engine::{AppResult, Data, Rdd, SparkContext};
 use rustix::process::{Pid, Signal, kill_process};
 
 fn main() -> ExitCode {
@@ -17,8 +17,12 @@ fn main() -> ExitCode {
             ["operators"] => operators(spark),
             ["cache"] => cache(spark),
             ["shared"] => shared(spark),
+            ["files"] => files(spark),
             ["panic"] => panic(spark),
             ["crash-once", marker] => crash_once(spark, marker),
+            ["crash-while-saving", marker, output] => {
+                Ok(crashing_once(&spark.range(0..10_000, 4), marker).save_as_text_file(output)?)
+            }
             ["kill-at-random", seed] => kill_at_random(spark, seed.parse()?),
             ["crash-always"] => {
                 Ok(spark.parallelize([0], 1)?.map(|_| -> u8 { process::abort() }).count().map(drop)?)
@@ -74,6 +78,18 @@ fn shared(spark: &SparkContext) -> AppResult {
     Ok(())
 }
 
+fn files(spark: &SparkContext) -> AppResult {
+    let original = fs::read("model/weights")?;
+    fs::remove_dir_all("model")?;
+    let folders =
+        spark.range(0..8, 8).run_job("files", 0..8, (), |(), task, _| Ok(task.files_dir().join("model")))?;
+    let is_whole = |copy: &PathBuf| {
+        copy.join("empty").is_dir() && fs::read(copy.join("weights")).is_ok_and(|bytes| bytes == original)
+    };
+    println!("{} copies, equal: {}", BTreeSet::from_iter(&folders).len(), folders.iter().all(is_whole));
+    Ok(())
+}
+
 #[allow(clippy::panic)]
 fn panic(spark: &SparkContext) -> AppResult {
     let before = executors(spark)?;
@@ -85,14 +101,17 @@ fn panic(spark: &SparkContext) -> AppResult {
 
 /// One executor dies in the second stage, with the shuffle output that it holds.
 fn crash_once(spark: &SparkContext, marker: &str) -> AppResult {
-    let sums = sums(spark)?.map_values_with(marker.to_owned(), |marker, sum| {
+    println!("{:?}", crashing_once(&sums(spark)?, marker).values().reduce(|a, b| a + b)?);
+    Ok(())
+}
+
+fn crashing_once<T: Data>(records: &Rdd<T>, marker: &str) -> Rdd<T> {
+    records.map_with(marker.to_owned(), |marker, record| {
         if fs::File::create_new(marker).is_ok() {
             process::abort();
         }
-        sum
-    });
-    println!("{:?}", sums.values().reduce(|a, b| a + b)?);
-    Ok(())
+        record
+    })
 }
 
 /// Repeats a job of several stages until three executors have been killed under it. It depends on the

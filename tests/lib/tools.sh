@@ -47,6 +47,13 @@ need_spark() {
   export SPARK_HOME SPARK_LOCAL_IP=127.0.0.1
 }
 
+# Sets TEST_S3_SERVER to the program of SeaweedFS.
+need_s3() {
+  need_debian curl
+  need_conda "$CACHE/s3" seaweedfs
+  export TEST_S3_SERVER=$CACHE/s3/bin/weed
+}
+
 need_kubernetes_tools() { need_conda "$KUBERNETES_TOOLS" kubernetes-{server,node,client}=1.34 kubernetes-helm=4 coredns; }
 
 # Starts a cluster for this script alone, and stops it when the script ends. One that a developer has

@@ -40,6 +40,9 @@ pub struct Submit {
     /// The number of executors, in place of the master's
     #[arg(long, value_name = "N")]
     num_executors: Option<String>,
+    /// Files and folders to copy to every process, joined by commas
+    #[arg(long, value_name = "PATHS")]
+    files: Option<String>,
     /// On one machine the driver is always the client
     #[arg(long, value_parser = ["client"])]
     deploy_mode: Option<String>,
@@ -53,8 +56,6 @@ pub struct Submit {
 /// These are read only so that they can be refused by name.
 #[derive(clap::Args)]
 struct Unsupported {
-    #[arg(long, hide = true)]
-    files: Option<String>,
     #[arg(long, hide = true)]
     archives: Option<String>,
     #[arg(long, hide = true)]
@@ -78,7 +79,7 @@ impl Submit {
             (keys::EXECUTOR_MEMORY.name, self.executor_memory),
             (keys::EXECUTOR_CORES.name, self.executor_cores),
             (keys::EXECUTOR_INSTANCES.name, self.num_executors),
-            ("spark.files", self.unsupported.files),
+            (keys::FILES.name, self.files),
             ("spark.archives", self.unsupported.archives),
             ("spark.jars", self.unsupported.jars),
             ("spark.jars.packages", self.unsupported.packages),

@@ -17,6 +17,6 @@ mod size;
 pub use conf::{Conf, ConfError};
 pub use credentials::{Credentials, CredentialsError};
 pub use master::Master;
-pub use path::local_path;
+pub use path::{check_readable, local_path, s3_object};
 pub use report::{Report, abbreviate};
 pub use size::ByteSize;

@@ -1,3 +1,15 @@
+/// The bucket and the key that an `s3://` or `s3a://` URL names.
+pub fn s3_object(text: &str) -> Option<(&str, &str)> {
+    let (_, rest) =
+        text.split_once("://").filter(|(scheme, _)| matches!(&*scheme.to_ascii_lowercase(), "s3" | "s3a"))?;
+    Some(rest.split_once('/').unwrap_or((rest, "")))
+}
+
+/// Refuses, by its scheme, a URL that the native engine cannot read.
+pub fn check_readable(text: &str) -> Result<(), String> {
+    if s3_object(text).is_some() { Ok(()) } else { local_path(text).map(drop) }
+}
+
 /// The path that a plain path or a `local:` or `file:` URL names. Any other scheme is refused by name.
 pub fn local_path(text: &str) -> Result<&str, String> {
     let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));

@@ -6,12 +6,12 @@ use std::{env, fs};
 
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Master, Report, launch};
-use tokio::runtime::{self, Runtime};
 
 use crate::error::During;
 use crate::executor::{self, panics};
 use crate::ids::ExecutorId;
 use crate::process::{Process, variable};
+use crate::runtime::{RUNTIME, block_on};
 use crate::{Error, Result, SparkContext, driver};
 
 /// What an application's body returns. `?` works on any error.
@@ -36,14 +36,14 @@ pub fn run(body: impl FnOnce(&SparkContext) -> AppResult) -> ExitCode {
     if env::var_os(launch::EXECUTOR_ID_VARIABLE).is_some() {
         return run_executor();
     }
-    run_process(|process, runtime| {
+    run_process(|process| {
         let unused: Vec<_> = process.conf.unused().collect();
         if !unused.is_empty() {
             tracing::warn!("these settings have no effect on the native engine: {}", unused.join(", "));
         }
         let spark = SparkContext::start(process.clone())?;
         if !matches!(process.conf.get(keys::MASTER)?, Master::Local { .. }) {
-            runtime.block_on(driver::serve(spark.driver().clone(), process))?;
+            block_on(driver::serve(spark.driver().clone(), process))?;
         }
         let outcome = panics::catch(|| body(&spark).map_err(Error::Application));
         spark.driver().stop();
@@ -53,44 +53,37 @@ pub fn run(body: impl FnOnce(&SparkContext) -> AppResult) -> ExitCode {
 
 /// Runs this process as the executor that its environment names, until its driver ends.
 pub fn run_executor() -> ExitCode {
-    run_process(|process, runtime| {
+    run_process(|process| {
         let not_launched =
             || Error::application("an executor is started by the operator or by `firesteel run`");
         let id = variable(launch::EXECUTOR_ID_VARIABLE)?.ok_or_else(not_launched)?;
-        runtime.block_on(executor::serve(ExecutorId(id), process))
+        RUNTIME.block_on(executor::serve(ExecutorId(id), process))
     })
 }
 
-fn run_process(role: impl FnOnce(&Arc<Process>, &Runtime) -> Result<()>) -> ExitCode {
+fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
     firesteel_telemetry::init_logging();
-    let outcome = start_runtime().and_then(|runtime| {
-        let stop =
-            runtime.block_on(async { firesteel_telemetry::stop_requested() }).trying_to("catch signals")?;
+    let run = || {
+        let stop = block_on(async { firesteel_telemetry::stop_requested() }).trying_to("catch signals")?;
         let process = Arc::new(Process::from_environment()?);
         let scratch = process.scratch.clone();
-        runtime.spawn(async move {
+        RUNTIME.spawn(async move {
             let stop = stop.await;
             report(format!("stopped by {}", stop.signal));
             scratch.clear();
             process::exit(stop.exit_code.into());
         });
-        let outcome = runtime.block_on(process.serve_metrics()).and_then(|()| role(&process, &runtime));
+        let outcome = block_on(process.serve_metrics()).and_then(|()| role(&process));
         process.scratch.clear();
-        runtime.shutdown_background();
         outcome
-    });
-    outcome.map_or_else(
+    };
+    run().map_or_else(
         |error| {
             report(error.to_string());
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-/// Tasks have threads of their own; these only move bytes.
-fn start_runtime() -> Result<Runtime> {
-    runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().trying_to("start threads")
 }
 
 fn report(error: String) {

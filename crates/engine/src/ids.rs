@@ -17,6 +17,11 @@ macro_rules! ids {
 
 ids!(RddId, ShuffleId, JobId, StageId, TaskId, ExecutorId);
 
+impl ExecutorId {
+    /// The executor inside the driver.
+    pub const DRIVER: Self = Self(0);
+}
+
 /// Counts the times that shuffle output was lost. What was learned in an earlier epoch may be stale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Epoch(pub u64);

@@ -9,7 +9,9 @@ use prometheus::Registry;
 use tokio::net::TcpListener;
 
 use crate::error::During;
+use crate::files::added::AddedFiles;
 use crate::files::scratch::Scratch;
+use crate::files::store::Stores;
 use crate::rpc::Network;
 use crate::{Error, Result};
 
@@ -17,6 +19,8 @@ use crate::{Error, Result};
 pub struct Process {
     pub conf: Conf,
     pub scratch: Arc<Scratch>,
+    pub stores: Stores,
+    pub added: AddedFiles,
     pub metrics: Registry,
     launch_folder: Option<PathBuf>,
     pod_ip: Option<IpAddr>,
@@ -27,7 +31,8 @@ impl Process {
     pub fn standalone(conf: Conf) -> Result<Self> {
         conf.check()?;
         let scratch = Arc::new(Scratch::create()?);
-        Ok(Self { conf, scratch, metrics: Registry::new(), launch_folder: None, pod_ip: None })
+        let (stores, added) = (Stores::new(conf.clone()), AddedFiles::new(scratch.path()));
+        Ok(Self { conf, scratch, stores, added, metrics: Registry::new(), launch_folder: None, pod_ip: None })
     }
 
     pub fn from_environment() -> Result<Self> {

@@ -12,7 +12,6 @@
 mod backend;
 mod classes;
 mod error;
-mod files;
 mod rscript;
 mod script;
 mod secret;

@@ -2,6 +2,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::{fs, path};
 
+use firesteel_contract::s3_object;
 use firesteel_engine::SparkContext;
 
 use crate::backend::{self, Session};
@@ -11,8 +12,16 @@ use crate::{Error, Result};
 /// Seconds. A job may run for days with no word to R, and a dead backend closes the socket anyway.
 const CONNECTION_TIMEOUT: u32 = 100_000_000;
 
-/// Runs a SparkR script to its end. What it prints becomes this process's output.
+/// Runs a SparkR script, from here or from S3, to its end. What it prints becomes this process's output.
 pub fn run_script(spark: &SparkContext, script: &Path, arguments: &[String]) -> Result<()> {
+    let fetched = script
+        .to_str()
+        .and_then(s3_object)
+        .map(|_| spark.files_dir().join(script.file_name().unwrap_or_default()));
+    if fetched.is_some() {
+        spark.add_file(script)?;
+    }
+    let script = fetched.as_deref().unwrap_or(script);
     fs::File::open(script).map_err(|error| Error::R(format!("cannot read {}: {error}", script.display())))?;
     let folder = spark.temporary_dir();
     let (profile, version_file) = (folder.join("profile.R"), folder.join("sparkr-version"));

@@ -1,6 +1,6 @@
 //! Which engine runs an application, and which fields each engine cannot honour.
 
-use firesteel_contract::local_path;
+use firesteel_contract::{check_readable, local_path};
 
 use super::{Application, Program, Role};
 use crate::Invalid;
@@ -30,14 +30,18 @@ pub fn choose(spec: &SparkApplicationSpec, r_engine: Engine) -> Result<Engine, I
 /// The first field that only Apache Spark can honour.
 fn jvm_field(spec: &SparkApplicationSpec) -> Option<String> {
     let is_hdfs = |text: &String| text.contains("hdfs://");
+    let is_for_jvm = |deps: &Dependencies| {
+        *deps != Dependencies { files: deps.files.clone(), ..Dependencies::default() }
+            || deps.files.iter().any(|file| check_readable(file).is_err())
+    };
     let fields = [
-        ("deps", spec.deps.as_ref().is_some_and(|deps| *deps != Dependencies::default())),
+        ("deps", spec.deps.as_ref().is_some_and(is_for_jvm)),
         ("proxyUser", spec.proxy_user.is_some()),
         ("sparkConfigMap", spec.spark_config_map.is_some()),
         ("hadoopConfigMap", spec.hadoop_config_map.is_some()),
         (
             "mainApplicationFile",
-            spec.main_application_file.as_ref().is_some_and(|file| local_path(file).is_err()),
+            spec.main_application_file.as_ref().is_some_and(|file| check_readable(file).is_err()),
         ),
         ("arguments", spec.arguments.iter().any(is_hdfs)),
         (
@@ -68,7 +72,10 @@ pub fn check(app: &Application) -> Result<(), Invalid> {
         };
     }
     if let Program::File(file) = &app.program {
-        local_path(file).map_err(|problem| Invalid::new("spec.mainApplicationFile", problem))?;
+        // A script can be fetched. An executable is what would do the fetching.
+        let checked =
+            if app.spec.language == Language::R { check_readable(file) } else { local_path(file).map(drop) };
+        checked.map_err(|problem| Invalid::new("spec.mainApplicationFile", problem))?;
     }
     if let Some(field) = jvm_field(&app.spec) {
         return Err(Invalid::new(field, "the native engine does not support this; it needs Apache Spark"));

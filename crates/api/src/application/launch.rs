@@ -1,7 +1,7 @@
 //! The one description of how to start a native application's processes.
 
 use firesteel_contract::conf::keys;
-use firesteel_contract::{Conf, launch, local_path};
+use firesteel_contract::{Conf, launch, local_path, s3_object};
 
 use super::{Application, Program, Role};
 use crate::resource::{Language, StringMap};
@@ -82,5 +82,9 @@ impl Application {
 /// A path that is neither looked up in `PATH` nor taken for an option.
 fn explicit_path(file: &str) -> String {
     let path = local_path(file).unwrap_or(file);
-    if path.starts_with(['/', '.']) { path.to_owned() } else { format!("./{path}") }
+    if path.starts_with(['/', '.']) || s3_object(path).is_some() {
+        path.to_owned()
+    } else {
+        format!("./{path}")
+    }
 }

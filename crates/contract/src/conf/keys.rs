@@ -97,6 +97,30 @@ keys! {
     /// The operator adds each persistent volume that both roles mount at the same path.
     SHARED_PATHS: Vec<String> = "spark.firesteel.sharedPaths";
 
+    /// Files and folders to copy to every process, as `add_file` does. `deps.files` and `--files` set it.
+    FILES: Vec<String> = "spark.files";
+    /// If false, saving replaces what an earlier job saved at the same path.
+    VALIDATE_OUTPUT: bool = "spark.hadoop.validateOutputSpecs", "true";
+
+    /// The S3 server. By default `AWS_ENDPOINT_URL`, or else Amazon's.
+    S3_ENDPOINT: Option<String> = "spark.hadoop.fs.s3a.endpoint";
+    /// Its region. By default the one in the endpoint's name, then `AWS_REGION`, then `us-east-1`.
+    S3_REGION: Option<String> = "spark.hadoop.fs.s3a.endpoint.region";
+    /// Whether the bucket's name goes in the path, and not in the host's name.
+    S3_PATH_STYLE: bool = "spark.hadoop.fs.s3a.path.style.access", "false";
+    /// Whether an endpoint with no scheme is reached by HTTPS.
+    S3_TLS: bool = "spark.hadoop.fs.s3a.connection.ssl.enabled", "true";
+    /// The access key. By default the `AWS_` variables give the credentials, or else the pod's or the node's role does.
+    S3_ACCESS_KEY: Option<String> = "spark.hadoop.fs.s3a.access.key";
+    /// Its secret.
+    S3_SECRET_KEY: Option<String> = "spark.hadoop.fs.s3a.secret.key";
+    /// Its token, if it is a temporary key.
+    S3_SESSION_TOKEN: Option<String> = "spark.hadoop.fs.s3a.session.token";
+    /// If this names the anonymous provider, requests are not signed. Any other provider changes nothing.
+    S3_CREDENTIALS: String = "spark.hadoop.fs.s3a.aws.credentials.provider";
+    /// How often a request that fails in passing is made again.
+    S3_RETRIES: u32 = "spark.hadoop.fs.s3a.retry.limit", "7";
+
     /// Where executors find the driver. A launcher sets it.
     DRIVER_HOST: String = "spark.driver.host", "127.0.0.1";
     /// The driver's port for executors. By default any free one, and 7078 in a pod.
@@ -121,7 +145,16 @@ pub const EXECUTOR_ENV: &str = "spark.executorEnv.";
 /// Each `spark.kubernetes.driverEnv.NAME` sets a variable in the driver.
 pub const DRIVER_ENV: &str = "spark.kubernetes.driverEnv.";
 
+/// What the settings for S3 start with.
+pub const S3: &str = "spark.hadoop.fs.s3a.";
+/// Each `spark.hadoop.fs.s3a.bucket.NAME.KEY` replaces a setting for one bucket.
+pub const S3_BUCKET: &str = "spark.hadoop.fs.s3a.bucket.";
+
 pub(super) const PREFIXES: &[(&str, &str)] = &[
+    (
+        S3_BUCKET,
+        "Followed by `.endpoint`, `.access.key` and so on, replaces that setting for the bucket `NAME`.",
+    ),
     (EXECUTOR_ENV, "Sets the variable `NAME` in the executors."),
     (DRIVER_ENV, "Sets the variable `NAME` in the driver."),
 ];

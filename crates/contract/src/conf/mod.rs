@@ -57,6 +57,15 @@ impl Conf {
         self.0.iter().filter_map(move |(key, value)| Some((key.strip_prefix(prefix)?, value.as_str())))
     }
 
+    /// The settings as they hold for one bucket of S3.
+    pub fn for_bucket(&self, bucket: &str) -> Self {
+        let (mut conf, prefix) = (self.clone(), format!("{}{bucket}.", keys::S3_BUCKET));
+        conf.0.extend(
+            self.with_prefix(&prefix).map(|(key, value)| (format!("{}{key}", keys::S3), value.to_owned())),
+        );
+        conf
+    }
+
     /// Refuses a value of the wrong type, and any setting that the native engine would be wrong to ignore.
     pub fn check(&self) -> Result<(), ConfError> {
         keys::ALL.iter().try_for_each(|row| (row.check)(self))?;
@@ -99,6 +108,9 @@ mod tests {
         let check = |value| Conf::from_iter([("spark.io.encryption.enabled", value)]).check();
         assert_eq!(check("true").unwrap_err().key, "spark.io.encryption.enabled");
         assert_eq!(check("False"), Ok(()));
+        let for_one_bucket =
+            Conf::from_iter([("spark.hadoop.fs.s3a.bucket.a.b.encryption.algorithm", "SSE-KMS")]);
+        assert!(for_one_bucket.check().is_err());
     }
 
     #[test]

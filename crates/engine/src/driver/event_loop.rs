@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::mem::{self, Discriminant};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
@@ -12,7 +13,7 @@ use super::metrics::Metrics;
 use crate::error::During;
 use crate::ids::{ExecutorId, JobId, ShuffleId};
 use crate::process::Process;
-use crate::rpc::messages::{Command, ExecutorInfo, Located};
+use crate::rpc::messages::{Command, ExecutorInfo, Located, Standing};
 use crate::scheduler::{Action, Input, Job, Limits, Scheduler};
 use crate::shared::Inbox;
 use crate::{Error, Result};
@@ -25,6 +26,7 @@ pub enum Message {
     Cancel(JobId),
     Attach(ExecutorInfo, Outbox),
     Detach(ExecutorId, String),
+    Announce(Standing),
     Input(Input),
     Locate(ShuffleId, oneshot::Sender<Located>),
     Stop,
@@ -39,6 +41,7 @@ struct EventLoop {
     scheduler: Scheduler,
     jobs: HashMap<JobId, mpsc::Sender<Progress>>,
     outboxes: HashMap<ExecutorId, Outbox>,
+    standing: HashMap<Discriminant<Standing>, Standing>,
     accumulators: Arc<Inbox>,
     log: Log,
     metrics: Metrics,
@@ -56,6 +59,7 @@ pub fn spawn(process: &Process, accumulators: Arc<Inbox>) -> Result<mpsc::Sender
         scheduler: Scheduler::new(limits),
         jobs: HashMap::new(),
         outboxes: HashMap::new(),
+        standing: HashMap::new(),
         accumulators,
         log: Log::default(),
         metrics: Metrics::register(&process.metrics).map_err(Error::application)?,
@@ -79,12 +83,18 @@ impl EventLoop {
                     Input::Cancel(job)
                 }
                 Message::Attach(executor, outbox) => {
+                    self.standing.values().for_each(|standing| outbox(Command::Take(standing.clone())));
                     self.outboxes.insert(executor.id, outbox);
                     Input::ExecutorAdded(executor)
                 }
                 Message::Detach(executor, reason) => {
                     self.outboxes.remove(&executor);
                     Input::ExecutorLost(executor, reason)
+                }
+                Message::Announce(standing) => {
+                    self.outboxes.values().for_each(|outbox| outbox(Command::Take(standing.clone())));
+                    self.standing.insert(mem::discriminant(&standing), standing);
+                    continue;
                 }
                 Message::Input(input) => input,
                 Message::Locate(shuffle, reply) => {

@@ -20,7 +20,7 @@ use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
 use crate::lineage::{Lease, Resource};
 use crate::process::Process;
 use crate::rpc::MAX_MESSAGE_BYTES;
-use crate::rpc::messages::{ExecutorInfo, Located, SliceId, TaskEnd};
+use crate::rpc::messages::{ExecutorInfo, FilePiece, Located, SliceId, Standing, TaskEnd};
 use crate::scheduler::{Input, Job};
 use crate::shared::Inbox;
 use crate::{Data, Error, Result};
@@ -35,6 +35,7 @@ const FAREWELL: Duration = Duration::from_secs(2);
 pub struct Driver(Arc<Shared>);
 
 struct Shared {
+    process: Arc<Process>,
     inbox: mpsc::Sender<Message>,
     accumulators: Arc<Inbox>,
     slices: Mutex<HashMap<RddId, Vec<Bytes>>>,
@@ -59,9 +60,10 @@ impl Running {
 }
 
 impl Driver {
-    pub fn start(process: &Process) -> Result<Self> {
+    pub fn start(process: &Arc<Process>) -> Result<Self> {
         let accumulators = Arc::<Inbox>::default();
         Ok(Self(Arc::new(Shared {
+            process: process.clone(),
             inbox: event_loop::spawn(process, accumulators.clone())?,
             accumulators,
             slices: Mutex::default(),
@@ -90,6 +92,10 @@ impl Driver {
 
     pub fn attach(&self, executor: ExecutorInfo, outbox: Outbox) {
         self.send(Message::Attach(executor, outbox));
+    }
+
+    pub fn announce(&self, standing: Standing) {
+        self.send(Message::Announce(standing));
     }
 
     fn detach(&self, executor: ExecutorId, reason: String) {
@@ -161,6 +167,10 @@ impl Transport for Driver {
 
     fn locate(&self, shuffle: ShuffleId) -> Result<Located> {
         self.ask_locations(shuffle).blocking_recv().map_err(|_| Error::Stopped)
+    }
+
+    fn file(&self, piece: FilePiece) -> Result<Bytes> {
+        self.0.process.added.serve(&piece)
     }
 
     fn slice(&self, id: SliceId) -> Result<Bytes> {

@@ -18,7 +18,7 @@ use crate::error::During;
 use crate::executor::Transport;
 use crate::ids::ExecutorId;
 use crate::process::Process;
-use crate::rpc::messages::{Command, Locate, Located, Slice, SliceId, Update};
+use crate::rpc::messages::{Command, FilePiece, Locate, Located, Slice, SliceId, Update};
 use crate::rpc::{self, DriverServer, MAX_MESSAGE_BYTES};
 use crate::{Result, closure};
 
@@ -88,6 +88,11 @@ impl rpc::Driver for Service {
     async fn locate(&self, request: Request<Locate>) -> Result<Response<Located>, Status> {
         let located = self.driver.ask_locations(request.into_inner()).await;
         located.map(Response::new).map_err(|_| Status::cancelled("the driver has stopped"))
+    }
+
+    async fn file(&self, request: Request<FilePiece>) -> Result<Response<Slice>, Status> {
+        let piece = tokio::task::block_in_place(|| self.driver.file(request.into_inner()));
+        piece.map(Response::new).map_err(|error| Status::not_found(error.to_string()))
     }
 
     async fn slice(&self, request: Request<SliceId>) -> Result<Response<Slice>, Status> {

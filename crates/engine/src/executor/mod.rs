@@ -13,16 +13,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
-use firesteel_contract::Conf;
 use firesteel_contract::conf::{Memory, keys};
 use parking_lot::Mutex;
 
-use crate::files::scratch::Scratch;
+use crate::files::added::Catalog;
 use crate::ids::{Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::Resource;
 use crate::memory::Pool;
 use crate::process::Process;
-use crate::rpc::messages::{Command, ExecutorInfo, Fetch, Holdings, Located, Segment, SliceId, TaskEnd};
+use crate::rpc::messages::{
+    Command, ExecutorInfo, Fetch, FilePiece, Holdings, Located, Segment, SliceId, Standing, TaskEnd,
+};
 use crate::shared::Broadcasts;
 use crate::storage::{Budget, Cache, MapOutputStore};
 use crate::{Error, Result};
@@ -42,6 +43,8 @@ pub trait Transport: Send + Sync {
 
     fn slice(&self, id: SliceId) -> Result<Bytes>;
 
+    fn file(&self, piece: FilePiece) -> Result<Bytes>;
+
     /// Starts to fetch shuffle output from another executor.
     fn fetch(&self, peer: &ExecutorInfo, _: Fetch) -> Result<Segments> {
         Err(Error::Peer(format!("executor {} cannot be reached from here", peer.id)))
@@ -50,8 +53,7 @@ pub trait Transport: Send + Sync {
 
 pub struct Executor {
     id: ExecutorId,
-    conf: Conf,
-    scratch: Arc<Scratch>,
+    process: Arc<Process>,
     pub transport: Box<dyn Transport>,
     cache: Cache,
     pool: Arc<Pool>,
@@ -63,6 +65,8 @@ pub struct Executor {
     /// A flag for each running task, which is raised to kill it.
     kill_flags: Mutex<HashMap<TaskId, Arc<AtomicBool>>>,
     locations: Mutex<HashMap<ShuffleId, (Epoch, Holdings)>>,
+    /// What a task must find in the folder of added files.
+    files: Mutex<Catalog>,
     services: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -70,7 +74,7 @@ impl Executor {
     pub fn start(
         info: ExecutorInfo,
         memory: Memory,
-        process: &Process,
+        process: &Arc<Process>,
         transport: Box<dyn Transport>,
     ) -> Result<Arc<Self>> {
         let conf = &process.conf;
@@ -80,8 +84,7 @@ impl Executor {
         let pool = Pool::new((managed - storage) as usize, conf.get(keys::SPILL_THRESHOLD)?.0 as usize);
         Ok(Arc::new(Self {
             id: info.id,
-            conf: process.conf.clone(),
-            scratch: process.scratch.clone(),
+            process: process.clone(),
             transport,
             totals: metrics::register(&process.metrics, budget.clone(), pool.clone())
                 .map_err(Error::application)?,
@@ -93,6 +96,7 @@ impl Executor {
             stages: Mutex::default(),
             kill_flags: Mutex::default(),
             locations: Mutex::default(),
+            files: Mutex::default(),
             services: Mutex::default(),
         }))
     }
@@ -116,8 +120,17 @@ impl Executor {
                 self.locations.lock().remove(&shuffle);
             }
             Command::Release(Resource::Slices(id)) => self.broadcasts.remove(id),
+            // It shares the driver's files and stores.
+            Command::Take(_) if self.id == ExecutorId::DRIVER => {}
+            Command::Take(Standing::Files(files)) => *self.files.lock() = files,
+            Command::Take(Standing::Stores(conf)) => drop(self.process.stores.configure(conf)),
             Command::Stop => self.kill_flags.lock().values().for_each(|flag| flag.store(true, Relaxed)),
         }
+    }
+
+    fn fetch_files(&self) -> Result<()> {
+        let wanted = self.files.lock().clone();
+        self.process.added.update(&wanted, |piece| self.transport.file(piece))
     }
 
     /// Where a shuffle's outputs are. The driver is asked once in each epoch.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, iter};
 
@@ -9,7 +10,6 @@ use bytes::Bytes;
 use firesteel_contract::conf::keys;
 use firesteel_contract::launch;
 use parking_lot::Mutex;
-use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -22,8 +22,9 @@ use super::{Executor, Segments, Transport};
 use crate::error::During;
 use crate::ids::{ExecutorId, ShuffleId};
 use crate::process::Process;
-use crate::rpc::messages::{Command, ExecutorInfo, Fetch, Located, SliceId, TaskEnd, Update};
+use crate::rpc::messages::{Command, ExecutorInfo, Fetch, FilePiece, Located, SliceId, TaskEnd, Update};
 use crate::rpc::{self, BlocksClient, BlocksServer, DriverClient, MAX_MESSAGE_BYTES, Network};
+use crate::runtime::{RUNTIME, block_on};
 use crate::{Error, Result, closure};
 
 /// A connection made before the driver's Service is routed gets no answer, so a try must be short.
@@ -32,7 +33,7 @@ const LONGEST_RETRY_PAUSE: Duration = Duration::from_millis(250);
 const PEER_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Runs tasks until the driver says stop, or is lost.
-pub async fn serve(id: ExecutorId, process: &Process) -> Result<()> {
+pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
     let (conf, network) = (&process.conf, process.network()?);
     let (listener, address) = process.listen(keys::BLOCK_MANAGER_PORT).await?;
     let info =
@@ -42,13 +43,8 @@ pub async fn serve(id: ExecutorId, process: &Process) -> Result<()> {
 
     let mut driver =
         DriverClient::new(connect(process, &network).await).max_decoding_message_size(MAX_MESSAGE_BYTES);
-    let transport = Grpc {
-        runtime: Handle::current(),
-        network: network.clone(),
-        driver: driver.clone(),
-        updates,
-        peers: Mutex::default(),
-    };
+    let transport =
+        Grpc { network: network.clone(), driver: driver.clone(), updates, peers: Mutex::default() };
     let executor = Executor::start(info, conf.get(keys::EXECUTOR_MEMORY)?, process, Box::new(transport))?;
     network.serve(listener, Routes::new(BlocksServer::new(BlockService(executor.clone()))))?;
 
@@ -98,7 +94,6 @@ fn failure(what: &str) -> impl Fn(Status) -> Error {
 }
 
 struct Grpc {
-    runtime: Handle,
     network: Network,
     driver: DriverClient<Channel>,
     updates: mpsc::UnboundedSender<Update>,
@@ -111,7 +106,7 @@ impl Grpc {
         if let Some(client) = peers.get(&id) {
             return Ok(client.clone());
         }
-        let _context = self.runtime.enter();
+        let _context = RUNTIME.enter();
         let channel =
             self.network.endpoint(&address.to_string())?.connect_timeout(PEER_CONNECT_TIMEOUT).connect_lazy();
         Ok(peers
@@ -127,12 +122,17 @@ impl Transport for Grpc {
     }
 
     fn locate(&self, shuffle: ShuffleId) -> Result<Located> {
-        let reply = self.runtime.block_on(self.driver.clone().locate(shuffle));
+        let reply = block_on(self.driver.clone().locate(shuffle));
         Ok(reply.map_err(failure("cannot ask the driver for shuffle locations"))?.into_inner())
     }
 
+    fn file(&self, piece: FilePiece) -> Result<Bytes> {
+        let reply = block_on(self.driver.clone().file(piece));
+        Ok(reply.map_err(failure("cannot fetch a file from the driver"))?.into_inner())
+    }
+
     fn slice(&self, id: SliceId) -> Result<Bytes> {
-        let reply = self.runtime.block_on(self.driver.clone().slice(id));
+        let reply = block_on(self.driver.clone().slice(id));
         Ok(reply.map_err(failure("cannot fetch a partition from the driver"))?.into_inner())
     }
 
@@ -140,7 +140,7 @@ impl Transport for Grpc {
         let mut client = self.peer(peer.id, peer.address.ok_or(Error::Stopped)?)?;
         let (sender, mut segments) = mpsc::channel(4);
         let failure = failure("the transfer failed");
-        self.runtime.spawn(async move {
+        RUNTIME.spawn(async move {
             let transfer = async {
                 let mut stream = client.fetch(fetch).await?.into_inner();
                 while let Some(segment) = stream.message().await?

@@ -72,6 +72,7 @@ impl Assignment {
         executor.totals.started();
         let (start, mut task) = (Instant::now(), None);
         let result = shared::within_task(&executor, || {
+            executor.fetch_files()?;
             let stage = stage.ok_or(Error::Stopped)?.open()?;
             let task = task.insert(TaskContext::new(executor.clone(), spec, stage.clone(), killed.clone()));
             (stage.work)(task)

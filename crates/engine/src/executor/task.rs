@@ -12,6 +12,7 @@ use super::Executor;
 use super::runner::OpenStage;
 use crate::ids::{BlockId, Epoch, RddId, TaskId};
 use crate::memory::Grant;
+use crate::process::Process;
 use crate::rpc::messages::{TaskMetrics, TaskSpec};
 use crate::{Chunks, Data, Error, Result};
 
@@ -72,12 +73,17 @@ impl TaskContext {
 
     /// The application's settings.
     pub fn conf(&self) -> &Conf {
-        &self.0.executor.conf
+        &self.process().conf
     }
 
     /// A folder for the executor's temporary files, which is removed when it ends.
     pub fn temporary_dir(&self) -> &Path {
-        self.0.executor.scratch.path()
+        self.process().scratch.path()
+    }
+
+    /// Where the executor has the files of [`SparkContext::add_file`](crate::SparkContext::add_file), which has an example.
+    pub fn files_dir(&self) -> &Path {
+        self.process().added.root()
     }
 
     /// Fails if the task's job has ended without it. Input is checked between chunks; call this in
@@ -125,6 +131,10 @@ impl TaskContext {
 
     pub(crate) fn epoch(&self) -> Epoch {
         self.0.spec.epoch
+    }
+
+    pub(crate) fn process(&self) -> &Process {
+        &self.0.executor.process
     }
 
     pub(crate) fn executor(&self) -> &Executor {

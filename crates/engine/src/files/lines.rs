@@ -1,13 +1,15 @@
 //! Reads the lines of one split, as Hadoop does: a line ends at LF, CR or CRLF and belongs to the
 //! split in which it starts, a leading byte order mark is dropped, and invalid UTF-8 becomes U+FFFD.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::ops::Range;
 
 use memchr::memchr2;
 
-use super::splits::Split;
+use super::splits::{Split, open_text};
+use super::store::Stores;
+use crate::Result;
+use crate::error::During;
 
 const BLOCK_BYTES: u64 = 64 << 10;
 
@@ -24,19 +26,14 @@ pub struct LineReader {
 }
 
 impl LineReader {
-    pub fn open(split: &Split) -> io::Result<Self> {
+    pub fn open(stores: &Stores, split: &Split) -> Result<Self> {
         // The byte before the split tells whether a line starts at its first byte.
         let offset = split.range.start.saturating_sub(1);
-        let mut file = File::open(&split.path)?;
-        file.seek(SeekFrom::Start(offset))?;
-        let file = match split.compression {
-            Some(compression) => compression.decoder(file)?,
-            None => Box::new(file),
-        };
+        let file = open_text(stores, &split.file, offset)?;
         let mut reader =
             Self { file, buffer: Vec::new(), offset, start: 0, end: split.range.end, at_end_of_file: false };
         if split.range.start > 0 {
-            reader.next_line()?;
+            reader.next_line().on_path("read", &split.file.path)?;
         }
         Ok(reader)
     }

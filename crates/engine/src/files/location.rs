@@ -3,14 +3,18 @@
 use std::path::{self, Path, PathBuf};
 
 use firesteel_contract::conf::keys;
+use firesteel_contract::s3_object;
 
 use crate::error::During;
 use crate::process::Process;
 use crate::{Error, Result};
 
-/// The absolute form of a path or a `file:` URL.
+/// The absolute form of a path or a `file:` URL. An S3 URL stays as it is.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
     let text = path.to_str().ok_or_else(|| Error::path(path, "the name is not UTF-8"))?;
+    if s3_object(text).is_some() {
+        return Ok(path.to_owned());
+    }
     let local = firesteel_contract::local_path(text).map_err(|problem| Error::path(path, problem))?;
     path::absolute(local).during(|| format!("use the path {text:?}"))
 }
@@ -18,10 +22,11 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
 /// As [`resolve`], for a place to write to. In a pod it must outlive the pod.
 pub fn for_output(process: &Process, path: &Path) -> Result<PathBuf> {
     let path = resolve(path)?;
-    if process.in_pod() && !is_within(&path, &process.conf.get(keys::SHARED_PATHS)?) {
+    let is_on_disk = path.is_absolute();
+    if is_on_disk && process.in_pod() && !is_within(&path, &process.conf.get(keys::SHARED_PATHS)?) {
         return Err(Error::path(
             path,
-            "this is on a pod's own disk, which goes with the pod; write to a persistent volume that the \
+            "this is on a pod's own disk, which goes with the pod; write to S3, or to a persistent volume that the \
              driver and the executors mount at the same path",
         ));
     }

@@ -1,7 +1,6 @@
 //! Files of records: checkpoints, objects, cached blocks and spills. `docs/checkpoints.md` describes the format.
 //! Users keep checkpoints, so a change needs a new version, and the old ones must stay readable.
 
-use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
@@ -26,7 +25,7 @@ pub fn unpack<T: Data>(frame: &[u8]) -> Result<Vec<T>> {
     decode_batch(&lz4_flex::block::decompress_size_prepended(frame).map_err(Error::application)?)
 }
 
-pub fn write<T: Data>(file: &mut impl Write, path: &Path, chunks: Chunks<T>) -> Result<()> {
+pub fn write<T: Data>(file: &mut dyn Write, path: &Path, chunks: Chunks<T>) -> Result<()> {
     let mut put =
         |parts: &[&[u8]]| parts.iter().try_for_each(|part| file.write_all(part)).on_path("write", path);
     put(&[MAGIC, &VERSION.to_le_bytes()])?;
@@ -38,8 +37,12 @@ pub fn write<T: Data>(file: &mut impl Write, path: &Path, chunks: Chunks<T>) -> 
 }
 
 /// Reads a file, which `path` names in errors, telling `on_read` the size of each frame.
-pub fn read<T: Data>(file: File, path: PathBuf, on_read: impl Fn(u64) + 'static) -> Result<Chunks<T>> {
-    let mut reader = Reader { file: BufReader::new(file), path };
+pub fn read<T: Data>(
+    file: impl Read + 'static,
+    path: PathBuf,
+    on_read: impl Fn(u64) + 'static,
+) -> Result<Chunks<T>> {
+    let mut reader = Reader { file: BufReader::new(Box::new(file)), path };
     if reader.array()? != *MAGIC {
         return Err(reader.damaged());
     }
@@ -60,7 +63,7 @@ pub fn read<T: Data>(file: File, path: PathBuf, on_read: impl Fn(u64) + 'static)
 }
 
 struct Reader {
-    file: BufReader<File>,
+    file: BufReader<Box<dyn Read>>,
     path: PathBuf,
 }
 
@@ -95,9 +98,9 @@ mod tests {
     const VERSION_1: &[u8] = include_bytes!("../../tests/checkpoint-v1.bin");
 
     fn read_all(bytes: &[u8]) -> Result<Vec<(String, f64)>> {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, bytes).unwrap();
-        Ok(read(file.reopen().unwrap(), file.path().to_owned(), drop)?.collect::<Result<Vec<_>>>()?.concat())
+        Ok(read(std::io::Cursor::new(bytes.to_vec()), PathBuf::new(), drop)?
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     #[test]

@@ -1,78 +1,139 @@
 //! Output appears whole or not at all.
 //!
-//! Each attempt of a task writes a file of its own in a hidden folder beside the target. The driver
-//! picks the one attempt of each partition that it accepted, and one rename publishes them.
+//! Each attempt of a task writes a draft of its own. The driver picks the one attempt of each partition
+//! that it accepted, and has the store publish those.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek};
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::location;
-use super::scratch::{PARTIAL, discard};
+use firesteel_contract::conf::keys;
+
+use super::scratch::PARTIAL;
+use super::store::{Entry, Kind, Part, Site, Store};
+use super::{Output, location};
 use crate::error::During;
 use crate::hash::stable_hash;
 use crate::{Error, Result, SparkContext, TaskContext};
 
+pub const TEXT_MARKER: &str = "_SUCCESS";
+pub const OBJECTS_MARKER: &str = "_COMMITTED";
+/// The files that say that a folder is a job's whole output.
+pub const MARKERS: [&str; 2] = [TEXT_MARKER, OBJECTS_MARKER];
+/// The file that says that a folder is being published. It names the writer.
+pub const PENDING: &str = "_PENDING";
+
 /// Output that is being written. Dropping it removes whatever was not published.
 pub struct Staging {
-    target: PathBuf,
-    folder: PathBuf,
+    pub target: PathBuf,
+    pub site: Site,
+    /// The same in every attempt of the application, so a retry clears what a dead driver left.
+    pub owner: String,
+    overwrites: bool,
+    store: Arc<dyn Store>,
     record: PathBuf,
 }
 
 impl Staging {
-    pub fn create(spark: &SparkContext, target: &Path) -> Result<Self> {
-        let target = location::for_output(spark.process(), target)?;
-        if target.symlink_metadata().is_ok() {
-            return Err(Error::path(target, "it already exists; remove it or choose another path"));
-        }
-        // Every attempt of the application gets the same name, so a retry clears what a dead driver left.
-        let name = stable_hash(0, &(spark.app_uid(), target.file_name()));
-        let folder = target.with_file_name(format!(".firesteel-{name:016x}.{PARTIAL}"));
-        let record = match spark.process().scratch.record(&folder) {
+    pub fn create(spark: &SparkContext, output: &Output) -> Result<Self> {
+        let process = spark.process();
+        let target = location::for_output(process, &output.path)?;
+        let overwrites = output.overwrites || !spark.conf().get(keys::VALIDATE_OUTPUT)?;
+        let owner =
+            format!(".firesteel-{:016x}.{PARTIAL}", stable_hash(0, &(spark.app_uid(), target.file_name())));
+        let store = process.stores.of(&target)?;
+        let site = store.site(&target, &owner);
+        let record = match process.scratch.record(&site.drafts) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 return Err(Error::path(target, "another job is writing it"));
             }
             record => record.on_path("write to", spark.temporary_dir())?,
         };
-        discard(&folder);
-        let staging = Self { target, folder, record };
-        fs::create_dir_all(staging.output()).on_path("create", &staging.target)?;
+        let staging = Self { target, site, owner, overwrites, store, record };
+        staging.check_target()?;
+        staging.store.discard(&staging.site);
+        staging.store.prepare(&staging.site).on_path("create", &staging.target)?;
         Ok(staging)
     }
 
-    /// Where tasks are to call [`write_part`].
-    pub fn folder(&self) -> PathBuf {
-        self.folder.clone()
-    }
-
-    fn output(&self) -> PathBuf {
-        self.folder.join("output")
-    }
-
     /// Publishes `parts`, one for each partition, and a marker file. Returns where they now are.
-    pub fn commit(self, parts: &[PathBuf], marker: &str, marker_content: &[u8]) -> Result<PathBuf> {
-        let output = self.output();
-        let publish = || {
-            for (partition, part) in parts.iter().enumerate() {
-                fs::rename(part, output.join(part_name(partition)))?;
-            }
-            fs::write(output.join(marker), marker_content)?;
-            File::open(output.join(marker))?.sync_all()?;
-            File::open(&output)?.sync_all()?;
-            fs::rename(&output, &self.target)?;
-            self.target.parent().map_or(Ok(()), |parent| File::open(parent)?.sync_all())
-        };
-        publish().on_path("commit", &self.target)?;
+    pub fn commit(self, parts: &[Part], marker: &str, content: &[u8]) -> Result<PathBuf> {
+        self.store.publish(&self, parts, (marker, content))?;
         Ok(self.target.clone())
+    }
+
+    /// Fails unless the target may be written, and tells whether there is output to replace.
+    pub fn check_target(&self) -> Result<bool> {
+        let entries = self.entries()?;
+        let Some(pending) = entries.iter().find(|entry| entry.name() == PENDING) else {
+            return self.may_replace(&entries);
+        };
+        if self.store.open(pending, 0).and_then(io::read_to_string).on_path("read", &pending.path)?
+            == self.owner
+        {
+            return Ok(true);
+        }
+        Err(unfinished(&self.target))
+    }
+
+    /// As [`check_target`](Self::check_target), once this job has put [`PENDING`] there.
+    pub fn check_content(&self) -> Result<bool> {
+        let mut entries = self.entries()?;
+        entries.retain(|entry| entry.name() != PENDING);
+        self.may_replace(&entries)
+    }
+
+    fn may_replace(&self, entries: &[Entry]) -> Result<bool> {
+        let is_output = entries.iter().any(|entry| MARKERS.contains(&&*entry.name()));
+        match (entries.is_empty(), self.overwrites, is_output) {
+            (true, ..) => Ok(false),
+            (false, true, true) => Ok(true),
+            (false, true, false) => {
+                Err(self.refusal("it is not the output of a job, so it is not overwritten"))
+            }
+            (false, false, _) => Err(self.refusal("it already exists; remove it or choose another path")),
+        }
+    }
+
+    /// What the target holds, drafts apart.
+    fn entries(&self) -> Result<Vec<Entry>> {
+        let Some(found) = self.store.find(&self.target).on_path("read", &self.target)? else {
+            return Ok(Vec::new());
+        };
+        if found.kind != Kind::Folder {
+            return Ok(vec![found]);
+        }
+        if is_elsewhere(&self.target) {
+            return Err(self.refusal("it is a link or the top of a volume; write to a folder inside it"));
+        }
+        let mut entries = self.store.list(&self.target).on_path("list", &self.target)?;
+        entries.retain(|entry| entry.path.extension().is_none_or(|extension| extension != PARTIAL));
+        Ok(entries)
+    }
+
+    fn refusal(&self, problem: &str) -> Error {
+        Error::path(&self.target, problem)
     }
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        discard(&self.folder);
+        self.store.discard(&self.site);
         let _ = fs::remove_file(&self.record);
     }
+}
+
+/// Whether a rename could not replace this folder on a disk.
+fn is_elsewhere(folder: &Path) -> bool {
+    let device = |path: &Path| path.metadata().map(|found| found.dev()).ok();
+    folder.is_symlink() || folder.parent().is_some_and(|parent| device(parent) != device(folder))
+}
+
+/// The error for a folder that holds [`PENDING`].
+pub fn unfinished(folder: &Path) -> Error {
+    Error::path(folder, "an application is publishing it, or died while it did; if so, remove the folder")
 }
 
 /// The name of a partition's file, as in Spark.
@@ -80,17 +141,29 @@ pub fn part_name(partition: usize) -> String {
     format!("part-{partition:05}")
 }
 
-/// Writes this task's file, and returns its path once it is on disk.
+/// Writes this task's attempt at the file `name`, and returns once it is durable.
 pub fn write_part(
     task: &TaskContext,
-    folder: &Path,
-    write: impl FnOnce(&mut BufWriter<File>, &Path) -> Result<()>,
-) -> Result<PathBuf> {
-    let path = folder.join(format!("task-{}", task.id()));
-    let mut file = BufWriter::with_capacity(1 << 18, File::create_new(&path).on_path("create", &path)?);
-    write(&mut file, &path)?;
-    let bytes = file.stream_position().on_path("write", &path)?;
-    file.get_ref().sync_all().on_path("write", &path)?;
-    task.measure(|metrics| metrics.output_bytes += bytes);
-    Ok(path)
+    site: &Site,
+    name: &str,
+    write: impl FnOnce(&mut dyn Write, &Path) -> Result<()>,
+) -> Result<Part> {
+    let part = site.part(&format!("task-{}-{name}", task.id()), name);
+    let path = part.file.clone();
+    let mut draft = task.process().stores.of(&path)?.draft(part).on_path("create", &path)?;
+    write(&mut Metered(&mut draft, task), &path)?;
+    task.check_stopped()?;
+    draft.finish().on_path("write", &path)
+}
+
+struct Metered<'a>(&'a mut dyn Write, &'a TaskContext);
+
+impl Write for Metered<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|len| self.1.measure(|metrics| metrics.output_bytes += *len as u64))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

@@ -69,13 +69,9 @@ fn folder(spark: &SparkContext) -> Result<PathBuf> {
 
 fn write<T: Data>(spark: &SparkContext, node: &Arc<Node>) -> Result<(Recipe, PathBuf)> {
     let rdd = Rdd::<T> { spark: spark.clone(), node: node.clone(), record: PhantomData };
-    let staging = Staging::create(spark, &folder(spark)?.join(format!("rdd-{}", node.id)))?;
-    let parts = rdd.run_tasks(
-        "checkpoint",
-        rdd.all_partitions().collect(),
-        staging.folder(),
-        |folder, task, chunks| objects::write(folder, task, chunks),
-    )?;
+    let staging = Staging::create(spark, &folder(spark)?.join(format!("rdd-{}", node.id)).into())?;
+    let parts =
+        rdd.run_tasks("checkpoint", rdd.all_partitions().collect(), staging.site.clone(), objects::write)?;
     let path = objects::commit::<T>(staging, &parts)?;
-    Ok((objects::reading::<T>(objects::parts_of::<T>(&path)?), path))
+    Ok((objects::reading::<T>(objects::parts_of::<T>(&spark.process().stores, &path)?), path))
 }

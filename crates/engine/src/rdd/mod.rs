@@ -20,6 +20,7 @@ mod source;
 mod statistics;
 mod text;
 mod two_inputs;
+mod whole_files;
 
 use std::fmt;
 use std::marker::PhantomData;

@@ -1,20 +1,18 @@
 //! Folders of serialised records, which is what object files and checkpoints both are.
 
 use std::any::type_name;
-use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Rdd, Shape, recipe};
 use crate::error::During;
-use crate::files::staging::{Staging, part_name, write_part};
-use crate::files::{records, splits};
+use crate::files::staging::{OBJECTS_MARKER, Staging, part_name, write_part};
+use crate::files::store::{Entry, Kind, Part, Site, Stores};
+use crate::files::{listing, records};
 use crate::lineage::Recipe;
-use crate::{Chunks, Data, Error, Result, SparkContext, TaskContext};
-
-/// The file that says that a folder is whole.
-const MARKER: &str = "_COMMITTED";
+use crate::{Chunks, Data, Error, Output, Result, SparkContext, TaskContext};
 
 #[derive(Serialize, Deserialize)]
 struct Marker {
@@ -24,8 +22,8 @@ struct Marker {
 }
 
 impl<T: Data> Rdd<T> {
-    /// Writes the records into a new folder, from which [`SparkContext::object_file`] reads them.
-    /// The folder appears only once it is complete. A path that exists is an error.
+    /// Writes the records into a folder, from which [`SparkContext::object_file`] reads them. It is
+    /// committed as by [`save_as_text_file`](Self::save_as_text_file), and always compressed.
     ///
     /// ```
     /// # let spark = firesteel_engine::SparkContext::local(2)?;
@@ -34,14 +32,14 @@ impl<T: Data> Rdd<T> {
     /// assert!(folder.join("part-00000").exists());
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
-    pub fn save_as_object_file(&self, path: impl AsRef<Path>) -> Result<()> {
-        let staging = Staging::create(&self.spark, path.as_ref())?;
-        let parts = self.run_job(
-            "save_as_object_file",
-            self.all_partitions(),
-            staging.folder(),
-            |folder, task, chunks| write(folder, task, chunks),
-        )?;
+    pub fn save_as_object_file(&self, output: impl Into<Output>) -> Result<()> {
+        let output = output.into();
+        if output.compression.is_some() {
+            return Err(Error::path(output.path, "object files have a compression of their own"));
+        }
+        let staging = Staging::create(&self.spark, &output)?;
+        let parts =
+            self.run_job("save_as_object_file", self.all_partitions(), staging.site.clone(), write)?;
         commit::<T>(staging, &parts).map(drop)
     }
 }
@@ -58,41 +56,48 @@ impl SparkContext {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn object_file<T: Data>(&self, path: impl AsRef<Path>) -> Result<Rdd<T>> {
-        let mut parts = Vec::new();
-        for folder in splits::expand(path.as_ref())? {
-            parts.extend(parts_of::<T>(&folder)?);
+        let (stores, mut parts) = (&self.process().stores, Vec::new());
+        for folder in listing::expand(stores, path.as_ref())? {
+            if folder.kind != Kind::Folder {
+                return Err(Error::path(folder.path, "this is no folder; name the one that was saved"));
+            }
+            parts.extend(parts_of::<T>(stores, &folder.path)?);
         }
         Ok(Rdd::define(self, Shape::new("object_file", parts.len()), reading::<T>(parts)))
     }
 }
 
-pub(super) fn write<T: Data>(folder: &Path, task: &TaskContext, chunks: Chunks<T>) -> Result<PathBuf> {
-    write_part(task, folder, |file, path| records::write(file, path, chunks))
+pub(super) fn write<T: Data>(site: &Site, task: &TaskContext, chunks: Chunks<T>) -> Result<Part> {
+    write_part(task, site, &part_name(task.partition()), |file, path| {
+        let mut file = BufWriter::with_capacity(1 << 18, file);
+        records::write(&mut file, path, chunks)?;
+        file.flush().on_path("write", path)
+    })
 }
 
-pub(super) fn commit<T>(staging: Staging, parts: &[PathBuf]) -> Result<PathBuf> {
+pub(super) fn commit<T>(staging: Staging, parts: &[Part]) -> Result<PathBuf> {
     let marker =
         Marker { version: records::VERSION, partitions: parts.len(), record: type_name::<T>().into() };
-    staging.commit(parts, MARKER, &serde_json::to_vec(&marker).map_err(Error::application)?)
+    staging.commit(parts, OBJECTS_MARKER, &serde_json::to_vec(&marker).map_err(Error::application)?)
 }
 
 /// The files of a whole folder of `T`.
-pub(super) fn parts_of<T>(folder: &Path) -> Result<Vec<PathBuf>> {
-    let path = folder.join(MARKER);
-    if !path.exists() {
-        return Err(Error::path(
-            folder,
-            format!("it has no {MARKER}, so it is no folder of objects that Firesteel saved"),
-        ));
-    }
-    let Marker { partitions, record, .. } = serde_json::from_slice(&fs::read(&path).on_path("read", &path)?)
-        .map_err(|error| Error::path(&path, error.to_string()))?;
+pub(super) fn parts_of<T>(stores: &Stores, folder: &Path) -> Result<Vec<Entry>> {
+    let entries = listing::children(stores, folder)?;
+    let find = |name: &str, consequence: &str| {
+        let index = entries.binary_search_by(|entry| entry.name().as_ref().cmp(name));
+        index
+            .map(|index| &entries[index])
+            .map_err(|_| Error::path(folder, format!("it has no {name}, so {consequence}")))
+    };
+    let marker = find(OBJECTS_MARKER, "it is no folder of objects that Firesteel saved")?;
+    let Marker { partitions, record, .. } = serde_json::from_slice(&stores.read(marker)?)
+        .map_err(|error| Error::path(&marker.path, error.to_string()))?;
     let (saved, wanted) = (without_modules(&record), without_modules(type_name::<T>()));
     if saved != wanted {
         return Err(Error::path(folder, format!("it holds records of {saved}, not of {wanted}")));
     }
-    let parts = (0..partitions).map(|partition| folder.join(part_name(partition)));
-    parts.map(|part| part.metadata().on_path("find", &part).map(|_| part.clone())).collect()
+    (0..partitions).map(|partition| find(&part_name(partition), "it is not whole").cloned()).collect()
 }
 
 /// A type's modules change with the compiler and with refactoring, and its encoding does not.
@@ -101,10 +106,10 @@ fn without_modules(name: &str) -> String {
     words.filter_map(|word| word.rsplit("::").next()).collect()
 }
 
-pub(super) fn reading<T: Data>(parts: Vec<PathBuf>) -> Recipe {
+pub(super) fn reading<T: Data>(parts: Vec<Entry>) -> Recipe {
     recipe(Vec::new(), parts, |parts, task, partition| {
-        let (task, path) = (task.clone(), parts[partition].clone());
+        let (file, task) = (task.process().stores.open(&parts[partition], 0)?, task.clone());
         let count = move |bytes| task.measure(|metrics| metrics.input_bytes += bytes);
-        records::read::<T>(File::open(&path).on_path("open", &path)?, path, count)
+        records::read::<T>(file, parts[partition].path.clone(), count)
     })
 }

@@ -1,7 +1,7 @@
 //! Text files, in and out.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::iter;
 use std::path::Path;
 
@@ -10,13 +10,13 @@ use firesteel_contract::conf::keys;
 use super::{Rdd, Shape, recipe};
 use crate::error::During;
 use crate::files::lines::LineReader;
-use crate::files::splits;
-use crate::files::staging::{Staging, write_part};
-use crate::{Data, Result, SparkContext};
+use crate::files::staging::{Staging, TEXT_MARKER, part_name, write_part};
+use crate::files::{listing, splits};
+use crate::{Chunks, Compression, Data, Output, Result, SparkContext};
 
 impl SparkContext {
-    /// The lines of UTF-8 text files. `path` is a file, a folder, a glob, or several joined by commas,
-    /// and every executor must see the same files there. Names that start with `_` or `.` are passed over.
+    /// The lines of UTF-8 text files. `path` is a file, a folder, a glob, or several joined by commas, in
+    /// S3 or where every executor sees the same files. Names that start with `_` or `.` are passed over.
     ///
     /// ```
     /// # let spark = firesteel_engine::SparkContext::local(2)?;
@@ -35,14 +35,14 @@ impl SparkContext {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn text_file_in(&self, path: impl AsRef<Path>, min_partitions: usize) -> Result<Rdd<String>> {
-        let splits =
-            splits::plan(path.as_ref(), min_partitions, self.conf().get(keys::MAX_PARTITION_BYTES)?.0)?;
+        let files = listing::files(&self.process().stores, path.as_ref())?;
+        let splits = splits::plan(files, min_partitions, self.conf().get(keys::MAX_PARTITION_BYTES)?.0)?;
         let shape = Shape::new("text_file", splits.len());
         let recipe = recipe(Vec::new(), splits, |splits, task, partition| {
-            let (split, task) = (splits[partition].clone(), task.clone());
-            let mut reader = LineReader::open(&split).on_path("read", &split.path)?;
+            let (path, task) = (splits[partition].file.path.clone(), task.clone());
+            let mut reader = LineReader::open(&task.process().stores, &splits[partition])?;
             let mut next = move || {
-                let (lines, bytes) = reader.read_block().on_path("read", &split.path)?;
+                let (lines, bytes) = reader.read_block().on_path("read", &path)?;
                 task.measure(|metrics| metrics.input_bytes += bytes);
                 Ok((!lines.is_empty()).then_some(lines))
             };
@@ -53,35 +53,44 @@ impl SparkContext {
 }
 
 impl<T: Data + Display> Rdd<T> {
-    /// Writes each record as a line, into a new folder with a file for each partition and `_SUCCESS`.
+    /// Writes each record as a line, into a folder with a file for each partition and `_SUCCESS`.
     ///
-    /// The folder appears only once it is complete. A path that exists is an error.
+    /// The folder appears only once it is complete. A path that holds anything is an error, unless the
+    /// [`Output`] overwrites.
     ///
     /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(1)?;
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
     /// let folder = spark.temporary_dir().join("numbers");
     /// spark.parallelize(1..=3, 2)?.save_as_text_file(&folder)?;
     /// assert_eq!(spark.text_file(&folder)?.collect()?, ["1", "2", "3"]);
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
-    pub fn save_as_text_file(&self, path: impl AsRef<Path>) -> Result<()> {
-        let staging = Staging::create(&self.spark, path.as_ref())?;
+    pub fn save_as_text_file(&self, output: impl Into<Output>) -> Result<()> {
+        let output = output.into();
+        let staging = Staging::create(&self.spark, &output)?;
+        let captured = (staging.site.clone(), output.compression);
         let parts = self.run_job(
             "save_as_text_file",
             self.all_partitions(),
-            staging.folder(),
-            |folder, task, chunks| {
-                write_part(task, folder, |file, path| {
-                    for chunk in chunks {
-                        chunk?
-                            .iter()
-                            .try_for_each(|record| writeln!(file, "{record}"))
-                            .on_path("write", path)?;
+            captured,
+            |(site, compression), task, chunks| {
+                let name = part_name(task.partition()) + compression.map_or("", Compression::suffix);
+                write_part(task, site, &name, |file, path| match compression {
+                    Some(compression) => {
+                        compression.encode(file, path, |text| write_lines(text, path, chunks))
                     }
-                    Ok(())
+                    None => write_lines(file, path, chunks),
                 })
             },
         )?;
-        staging.commit(&parts, "_SUCCESS", &[]).map(drop)
+        staging.commit(&parts, TEXT_MARKER, &[]).map(drop)
     }
+}
+
+fn write_lines<T: Display>(file: &mut dyn Write, path: &Path, chunks: Chunks<T>) -> Result<()> {
+    let mut file = BufWriter::with_capacity(1 << 18, file);
+    for chunk in chunks {
+        chunk?.iter().try_for_each(|record| writeln!(file, "{record}")).on_path("write", path)?;
+    }
+    file.flush().on_path("write", path)
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use firesteel_contract::Conf;
 use serde::{Deserialize, Serialize};
 
+use crate::files::added::Catalog;
 use crate::ids::{BlockId, Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Resource, StagePlan};
 use crate::shared::Addition;
@@ -20,8 +22,17 @@ pub enum Command {
     Kill(TaskId),
     Forget(StageId),
     Release(Resource),
+    Take(Standing),
     /// The application has ended.
     Stop,
+}
+
+/// What every executor must know, however late it comes. Each replaces the last of its kind.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Standing {
+    Files(Catalog),
+    /// The settings for reaching files.
+    Stores(Conf),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -104,6 +115,14 @@ pub struct Holding {
 pub type SliceId = BlockId;
 
 pub type Slice = Bytes;
+
+/// Asks the driver for a piece of a file that was added.
+#[derive(Serialize, Deserialize)]
+pub struct FilePiece {
+    pub added: u128,
+    pub item: usize,
+    pub offset: u64,
+}
 
 /// Asks an executor for what some of its map tasks wrote for one reduce partition.
 #[derive(Serialize, Deserialize)]

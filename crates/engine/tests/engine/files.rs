@@ -2,10 +2,11 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
+use firesteel_engine::{Compression, Output};
 use proptest::prelude::*;
 use tempfile::tempdir;
 
-use crate::{seeded, sorted, spark};
+use crate::{seeded, sorted, spark, spark_with};
 
 fn names(folder: &Path) -> Vec<String> {
     sorted(
@@ -58,6 +59,7 @@ fn folders_globs_and_lists_are_read_in_order() {
     };
     assert_eq!(read("@"), ["a.txt", "b.txt", "c,[1].log"]);
     assert_eq!(read("file://@/*.txt"), ["a.txt", "b.txt"]);
+    assert_eq!(read("@/{b,z}.t?t,@/[!b].txt"), ["b.txt", "a.txt"]);
     assert_eq!(read("@/b.txt,@/a.txt"), ["b.txt", "a.txt"]);
     assert_eq!(read("@/c,[1].log"), ["c,[1].log"]);
 }
@@ -93,7 +95,7 @@ fn input_that_cannot_be_read_as_text_is_refused_with_the_cause() {
         (folder.path().join("missing"), "missing: no such file or folder"),
         (folder.path().join("outer"), "inner: this is not a regular file"),
         (folder.path().join("logs.BZ2"), "reading .bz2 files is not supported"),
-        ("s3a://bucket/key".into(), "s3a:// is not supported"),
+        ("hdfs://node/key".into(), "hdfs:// is not supported"),
     ] {
         let error = spark.text_file(path).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
@@ -113,6 +115,42 @@ fn output_has_a_file_for_each_partition_and_is_never_overwritten() {
     assert_eq!(names(&folder.path().join("new")), ["out"]);
     assert_eq!(names(&output), ["_SUCCESS", "part-00000", "part-00001"]);
     assert_eq!(fs::read_to_string(output.join("part-00001")).unwrap(), "2\n3\n");
+}
+
+#[test]
+fn overwriting_replaces_only_a_jobs_output_and_only_on_success() {
+    let (spark, folder) = (spark(), tempdir().unwrap());
+    let output = folder.path().join("out");
+    let (replace, read) = (|| Output::from(&output).overwrite(), || spark.text_file(&output).unwrap());
+    spark.range(0..3, 3).save_as_text_file(replace()).unwrap();
+    assert!(spark.range(0..3, 3).try_map(|_| Err::<u8, _>("bad")).save_as_text_file(replace()).is_err());
+    read().coalesce(1).map(|line| line + "!").save_as_text_file(replace()).unwrap();
+    assert_eq!(
+        (read().collect().unwrap(), names(&output).len()),
+        (["0!", "1!", "2!"].map(String::from).into(), 2)
+    );
+
+    for other in [folder.path(), &output.join("part-00000")] {
+        let error = read().save_as_text_file(Output::from(other).overwrite()).unwrap_err().to_string();
+        assert!(error.ends_with("it is not the output of a job, so it is not overwritten"), "{error}");
+    }
+    spark_with([("spark.hadoop.validateOutputSpecs", "false")])
+        .range(7..8, 1)
+        .save_as_text_file(&output)
+        .unwrap();
+    assert_eq!((read().collect().unwrap(), names(folder.path())), (vec!["7".into()], vec!["out".into()]));
+}
+
+#[test]
+fn compressed_output_reads_back_by_the_line_and_by_the_file() {
+    let (spark, folder) = (spark(), tempdir().unwrap());
+    for (compression, name) in [(Compression::Gzip, "part-00001.gz"), (Compression::Zstd, "part-00001.zst")] {
+        let output = Output::from(folder.path()).overwrite().compressed(compression);
+        spark.range(0..4, 2).save_as_text_file(output).unwrap();
+        assert_eq!(spark.text_file(folder.path()).unwrap().collect().unwrap(), ["0", "1", "2", "3"]);
+        let files = spark.whole_text_files(folder.path()).unwrap().collect().unwrap();
+        assert_eq!(files[1], (folder.path().join(name).display().to_string(), "2\n3\n".into()));
+    }
 }
 
 #[test]

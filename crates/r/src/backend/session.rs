@@ -6,7 +6,6 @@ use firesteel_engine::{Conf, SparkContext, keys};
 use parking_lot::Mutex;
 
 use crate::Result;
-use crate::files::Added;
 
 /// The version of SparkR whose protocol this backend was written from.
 const PROTOCOL_VERSION: &str = "4.1.0";
@@ -22,7 +21,6 @@ pub struct Session {
     pub spark: SparkContext,
     /// The launcher's settings, with those that the script gave `sparkR.session()`.
     pub conf: Mutex<Conf>,
-    pub files: Mutex<Vec<Added>>,
     pub properties: Mutex<HashMap<String, String>>,
     version_file: PathBuf,
 }
@@ -31,13 +29,7 @@ impl Session {
     pub fn new(spark: SparkContext, version_file: PathBuf) -> Self {
         let mut conf = spark.conf().clone();
         conf.0.insert(ARROW.into(), "false".into());
-        Self {
-            conf: Mutex::new(conf),
-            files: Mutex::default(),
-            properties: Mutex::default(),
-            spark,
-            version_file,
-        }
+        Self { conf: Mutex::new(conf), properties: Mutex::default(), spark, version_file }
     }
 
     /// The version of the script's SparkR, which the load hook reports.
@@ -52,11 +44,19 @@ impl Session {
         if let Some(folder) = settings.get(keys::CHECKPOINT_DIR)? {
             self.spark.set_checkpoint_dir(folder)?;
         }
+        self.spark.configure_s3(settings.clone())?;
+        settings.get(keys::FILES)?.iter().try_for_each(|path| self.spark.add_file(path))?;
         let mut conf = self.conf.lock();
-        let honoured =
-            [DERBY_DIR, keys::APP_NAME.name, keys::CHECKPOINT_DIR.name, keys::R_MAX_ALLOCATION.name];
+        let honoured = [
+            DERBY_DIR,
+            keys::APP_NAME.name,
+            keys::CHECKPOINT_DIR.name,
+            keys::FILES.name,
+            keys::R_MAX_ALLOCATION.name,
+        ];
         let is_ignored = |(key, value): &(&String, &String)| {
-            key.starts_with("spark.") && !honoured.contains(&key.as_str()) && conf.0.get(*key) != Some(value)
+            let is_honoured = honoured.contains(&key.as_str()) || key.starts_with(keys::S3);
+            key.starts_with("spark.") && !is_honoured && conf.0.get(*key) != Some(value)
         };
         let ignored: Vec<_> = settings.0.iter().filter(is_ignored).map(|(key, _)| key.as_str()).collect();
         if !ignored.is_empty() {

@@ -49,7 +49,7 @@ pub static CONTEXT: Class = Class {
         }),
         // The executors belong to the application, which may start another session.
         ("stop", |call| {
-            call.session.files.lock().clear();
+            call.session.spark.clear_files()?;
             call.session.properties.lock().clear();
             Ok(().into())
         }),

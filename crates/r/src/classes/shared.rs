@@ -1,10 +1,11 @@
 //! What a script shares with its functions: broadcasts and files.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::backend::{Call, Class, Reply};
 use crate::worker::Variable;
-use crate::{Result, files};
+use crate::{Error, Result};
 
 static BROADCAST: Class = Class {
     name: "org.apache.spark.broadcast.Broadcast",
@@ -26,10 +27,13 @@ pub fn broadcast(call: &Call) -> Result<Reply> {
 }
 
 pub fn add_file(call: &Call) -> Result<Reply> {
-    let (source, may_be_folder) = (call.argument::<String>(0)?, call.argument(1)?);
-    Ok(files::add(&mut call.session.files.lock(), &call.session.spark, &source, may_be_folder)?.into())
+    let (source, may_be_folder) = (call.argument::<String>(0)?, call.argument::<bool>(1)?);
+    if !may_be_folder && firesteel_contract::local_path(&source).is_ok_and(|path| Path::new(path).is_dir()) {
+        return Err(Error::BadCall(format!("cannot add {source}: a folder needs recursive = TRUE")));
+    }
+    Ok(call.session.spark.add_file(source)?.into())
 }
 
 fn root(call: &Call) -> String {
-    files::root(call.session.spark.temporary_dir()).display().to_string()
+    call.session.spark.files_dir().display().to_string()
 }

@@ -60,7 +60,6 @@ fn apply(call: &Call, closure: usize, output: Output, packages: usize) -> Result
         closure: call.argument(closure)?,
         packages: call.argument(packages)?,
         broadcasts: call.each_object(packages + 1)?,
-        files: call.session.files.lock().clone(),
         input: *input,
         output,
     };

@@ -12,7 +12,7 @@ use rustix::io::retry_on_intr;
 
 use crate::rscript::{Invocation, Rscript};
 use crate::secret::Secret;
-use crate::{Error, Result, files};
+use crate::{Error, Result};
 
 /// How often to look whether the daemon has ended while waiting for it to connect.
 const CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
@@ -60,7 +60,7 @@ impl Daemon {
         let invocation = Invocation::new(task.conf(), &script, task.temporary_dir())?
             .variable("FIRESTEEL_WORKER_PORT", listener.local_addr()?.port())
             .variable("FIRESTEEL_WORKER_SECRET", secret.reveal())
-            .variable("SPARKR_SPARKFILES_ROOT_DIR", files::root(task.temporary_dir()).display())
+            .variable("SPARKR_SPARKFILES_ROOT_DIR", task.files_dir().display())
             .variable("SPARKR_IS_RUNNING_ON_WORKER", "TRUE");
         let door = Door {
             listener,

@@ -11,7 +11,6 @@ use firesteel_engine::{Broadcast, Chunks, Rdd, TaskContext};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::files::Added;
 use daemon::Daemons;
 use protocol::{Frame, Worker};
 
@@ -22,7 +21,6 @@ pub struct Function {
     /// A serialised list of the packages to attach.
     pub packages: Bytes,
     pub broadcasts: Vec<Variable>,
-    pub files: Vec<Added>,
     pub input: Format,
     pub output: Output,
 }
@@ -69,7 +67,6 @@ fn run(
     if chunks.peek().is_none() {
         return Ok(Box::new(iter::empty()));
     }
-    function.files.iter().try_for_each(|file| file.unpack(task.temporary_dir()))?;
     let mut worker = Worker::new(task.shared::<Daemons>().fork(task)?, task.clone());
     worker.send(&function, partition, chunks)?;
     let split = move |Frame { bucket, bytes }| match function.output {

@@ -1,0 +1,133 @@
+//! Local folders and mounted volumes. Output is gathered beside its target, and one rename publishes it.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
+
+use super::{Draft, Entry, Kind, Part, Site, Store};
+use crate::Result;
+use crate::error::During;
+use crate::files::scratch;
+use crate::files::staging::Staging;
+
+pub struct Disk;
+
+impl Store for Disk {
+    fn find(&self, path: &Path) -> io::Result<Option<Entry>> {
+        match path.symlink_metadata() {
+            Err(error) if is_absence(&error) => Ok(None),
+            found => found.map(|_| Some(entry(path.to_owned()))),
+        }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
+        fs::read_dir(folder)?.map(|child| Ok(entry(child?.path()))).collect()
+    }
+
+    fn open(&self, file: &Entry, offset: u64) -> io::Result<Box<dyn Read>> {
+        let mut file = File::open(&file.path)?;
+        file.seek(SeekFrom::Start(offset))?;
+        Ok(Box::new(file))
+    }
+
+    fn remove(&self, folder: &Path) -> io::Result<()> {
+        scratch::discard(folder);
+        Ok(())
+    }
+
+    fn site(&self, target: &Path, name: &str) -> Site {
+        let drafts = target.with_file_name(name);
+        Site { files: drafts.join("output"), drafts }
+    }
+
+    fn prepare(&self, site: &Site) -> io::Result<()> {
+        fs::create_dir_all(&site.drafts).and_then(|()| fs::create_dir_all(&site.files))
+    }
+
+    fn draft(&self, part: Part) -> io::Result<Box<dyn Draft>> {
+        Ok(Box::new(DraftFile { file: File::create_new(&part.draft)?, part }))
+    }
+
+    fn place(&self, part: &Part) -> io::Result<()> {
+        fs::rename(&part.draft, &part.file)
+    }
+
+    fn publish(&self, staging: &Staging, parts: &[Part], (marker, content): (&str, &[u8])) -> Result<()> {
+        let (output, target) = (&staging.site.files, &staging.target);
+        let gather = || {
+            parts.iter().try_for_each(|part| self.place(part))?;
+            fs::write(output.join(marker), content)?;
+            sync(&output.join(marker)).and_then(|()| sync(output))
+        };
+        gather().on_path("commit", target)?;
+        let moved =
+            if staging.check_target()? { exchange(output, target) } else { fs::rename(output, target) };
+        moved.and_then(|()| target.parent().map_or(Ok(()), sync)).on_path("commit", target)
+    }
+
+    fn discard(&self, site: &Site) {
+        scratch::discard(&site.drafts);
+    }
+}
+
+fn is_absence(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename
+    )
+}
+
+fn entry(path: PathBuf) -> Entry {
+    let describe = |found: Metadata| {
+        let kind =
+            [(found.is_file(), Kind::File), (found.is_dir(), Kind::Folder)].into_iter().find(|(is, _)| *is);
+        (
+            kind.map_or(Kind::Other, |(_, kind)| kind),
+            found.len(),
+            format!("{}.{:09}", found.mtime(), found.mtime_nsec()),
+        )
+    };
+    let (kind, len, version) = path.metadata().map_or((Kind::Other, 0, String::new()), describe);
+    Entry { path, kind, len, version }
+}
+
+fn sync(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
+/// Swaps two folders. NFS cannot do that in one step, so there the old one waits beside its place, where a
+/// crash would leave it whole.
+fn exchange(new: &Path, old: &Path) -> io::Result<()> {
+    match renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE) {
+        Err(Errno::INVAL | Errno::NOSYS) => {
+            let aside = old.with_added_extension("replaced");
+            fs::rename(old, &aside).and_then(|()| fs::rename(new, old)).and_then(|()| fs::rename(aside, new))
+        }
+        exchanged => Ok(exchanged?),
+    }
+}
+
+struct DraftFile {
+    file: File,
+    part: Part,
+}
+
+impl Write for DraftFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Draft for DraftFile {
+    fn finish(self: Box<Self>) -> io::Result<Part> {
+        self.file.sync_all().map(|()| self.part)
+    }
+}
