@@ -21,8 +21,10 @@ fn main() {
         .method(method("attach", "Attach", "Update", "Command").client_streaming().server_streaming().build())
         .method(method("locate", "Locate", "Locate", "Located").build())
         .method(method("slice", "Slice", "SliceId", "Slice").build())
-        .method(method("file", "File", "FilePiece", "Slice").build());
-    let blocks =
-        service("Blocks").method(method("fetch", "Fetch", "Fetch", "Segment").server_streaming().build());
+        .method(method("file", "File", "FilePiece", "Slice").build())
+        .method(method("holders", "Holders", "SliceId", "Holders").build());
+    let blocks = service("Blocks")
+        .method(method("fetch", "Fetch", "Fetch", "Segment").server_streaming().build())
+        .method(method("borrow", "Borrow", "SliceId", "Slice").server_streaming().build());
     Builder::new().build_transport(false).compile(&[driver.build(), blocks.build()]);
 }

@@ -17,6 +17,12 @@ fn submit(master: &str, arguments: &[&str]) -> Finished {
     Sandbox::new().firesteel(&[&["submit", "--master", master, &scenarios()], arguments].concat())
 }
 
+fn submit_with(settings: &[&str], arguments: &[&str]) -> Finished {
+    let (program, options) = (scenarios(), settings.iter().flat_map(|setting| ["--conf", setting]));
+    let words = ["submit", "--master", CLUSTER].into_iter().chain(options).chain([&*program]);
+    Sandbox::new().firesteel(&Vec::from_iter(words.chain(arguments.iter().copied())))
+}
+
 fn run(mut spec: Value) -> Finished {
     let sandbox = Sandbox::new();
     (spec["type"], spec["mainApplicationFile"]) = (json!("Rust"), json!(format!("local://{}", scenarios())));
@@ -45,8 +51,75 @@ fn an_application_runs_with_no_launcher() {
 }
 
 #[test]
-fn tasks_go_to_the_executor_that_has_their_cached_partition() {
-    assert_eq!(submit(CLUSTER, &["cache"]).output(), "recomputed: false\n");
+fn tasks_go_to_their_cached_partition_or_else_borrow_it() {
+    assert_eq!(submit_with(&["spark.locality.wait=1h"], &["cache"]).output(), "near: true\nborrowed: true\n");
+}
+
+#[test]
+fn replicated_and_external_partitions_outlive_their_executor() {
+    let store = tempfile::tempdir().unwrap();
+    let setting = format!("spark.externalBlockStore.url={}", store.path().display());
+    for (level, is_lost) in
+        [("MemoryOnly", true), ("MemoryOnly2", false), ("DiskOnly2", false), ("External", false)]
+    {
+        let finished =
+            submit_with(&[&setting, "spark.scheduler.minRegisteredResourcesRatio=1"], &["outlive", level]);
+        assert_eq!(finished.output(), format!("recomputed: {is_lost}\n"), "{level}");
+    }
+    assert_eq!(names(store.path()), [""; 0]);
+}
+
+#[test]
+fn a_local_job_runs_on_the_driver_and_caches_nothing() {
+    let output =
+        |is_on| submit_with(&[&format!("spark.localExecution.enabled={is_on}")], &["first"]).output();
+    assert_eq!(output(true), "on the driver: true, cached: false\nafter a shuffle: false\n");
+    assert_eq!(output(false), "on the driver: false, cached: true\nafter a shuffle: false\n");
+}
+
+#[test]
+fn an_executor_that_misses_its_heartbeats_is_given_up() {
+    let finished =
+        submit_with(&["spark.executor.heartbeatInterval=200ms", "spark.network.timeout=5s"], &["freeze"]);
+    assert_contains(&finished.stderr, "executor 1 is lost");
+    assert_eq!(finished.output(), format!("{}\n", (0..200_000u64).sum::<u64>()));
+}
+
+#[test]
+fn a_straggler_is_overtaken_and_its_partition_is_saved_and_counted_once() {
+    assert_eq!(
+        submit_with(&["spark.speculation=true"], &["straggle", "out"]).output(),
+        "20 rows, 20 lines\n"
+    );
+}
+
+#[test]
+#[ignore = "needs the right to mount a small disk in a namespace"]
+fn a_full_disk_fails_the_job_with_the_cause_and_the_next_job_runs() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("unshare");
+    command.args([
+        "--map-root-user",
+        "--mount",
+        "sh",
+        "-c",
+        r#"mount -t tmpfs -o size=2m none "$TMPDIR" && exec "$@""#,
+        "sh",
+    ]);
+    command.args([
+        FIRESTEEL,
+        "submit",
+        "--master",
+        "local",
+        "--conf",
+        "spark.memory.fraction=0",
+        &scenarios(),
+        "fill-disk",
+    ]);
+    let output = Finished::run(&mut command, "").output();
+    let is_full =
+        output.lines().map(|line| line.contains("cannot ") && line.contains("No space left on device"));
+    assert!(is_full.eq([true, true, true, true, false]) && output.ends_with("\n1000\n"), "{output}");
 }
 
 #[test]
@@ -207,18 +280,19 @@ fn the_driver_and_each_executor_serve_metrics_on_loopback() {
         let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
         socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
         socket.read_to_string(&mut page).unwrap();
-        page.lines()
-            .find(|line| line.starts_with("firesteel_") && line.contains("tasks_running"))
-            .unwrap()
-            .to_owned()
+        let is_wanted = |line: &&str| {
+            line.starts_with("firesteel_") && (line.contains("tasks_running") || line.contains("_user_"))
+        };
+        Vec::from_iter(page.lines().filter(is_wanted).map(str::to_owned))
     };
-    let mut found: Vec<_> = addresses.map(scrape).collect();
+    let mut found: Vec<_> = addresses.flat_map(scrape).collect();
     found.sort();
     hanging.end(Hanging::launcher, Signal::TERM);
     assert_eq!(
         found,
         [
             "firesteel_driver_tasks_running 2",
+            r#"firesteel_driver_user_total{name="rows \"seen\""} 3"#,
             "firesteel_executor_tasks_running 1",
             "firesteel_executor_tasks_running 1"
         ]

@@ -190,6 +190,11 @@ fn processes_share_scripts_files_checkpoints_and_output_through_a_bucket() {
     );
     assert!(server.keys().iter().any(|key| key.starts_with("saved/") && key.ends_with("/_COMMITTED")));
 
+    let external =
+        ["--conf", "spark.externalBlockStore.url=s3://data/blocks", &scenarios(), "outlive", "External"];
+    assert_eq!(server.submit(&sandbox, &external).output(), "recomputed: false\n");
+    assert!(!server.keys().iter().any(|key| key.starts_with("blocks/")));
+
     // The executor that dies leaves an upload that only the driver can give up.
     server.submit(&sandbox, &[&scenarios(), "crash-while-saving", "marker", "s3://data/out"]).output();
     assert_eq!(

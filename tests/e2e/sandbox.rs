@@ -11,7 +11,7 @@ use crate::eventually_eq;
 
 pub const FIRESTEEL: &str = env!("CARGO_BIN_EXE_firesteel");
 
-/// The executable of `scenarios.rs`.
+/// The executable of `scenarios/`.
 pub fn scenarios() -> String {
     Path::new(FIRESTEEL).with_file_name("examples/scenarios").display().to_string()
 }

@@ -6,6 +6,8 @@ pub const FOLDER_VARIABLE: &str = "FIRESTEEL_LAUNCH_DIR";
 pub const EXECUTOR_ID_VARIABLE: &str = "FIRESTEEL_EXECUTOR_ID";
 /// Holds the address at which other pods reach this one. Without it, a process listens on loopback.
 pub const POD_IP_VARIABLE: &str = "FIRESTEEL_POD_IP";
+/// Holds the name of the node that an executor runs on.
+pub const NODE_VARIABLE: &str = "FIRESTEEL_NODE";
 /// Names the file in which the process leaves its [`Report`](crate::Report).
 pub const REPORT_VARIABLE: &str = "FIRESTEEL_REPORT";
 /// Names the socket of the sidecar that starts R. Without it, R runs as a child process.

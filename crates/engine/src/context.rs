@@ -7,15 +7,15 @@ use std::thread;
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Conf, Master};
 use parking_lot::Mutex;
-use uuid::Uuid;
 
-use crate::Result;
 use crate::driver::Driver;
 use crate::executor::Executor;
 use crate::files::location;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
 use crate::process::Process;
 use crate::rpc::messages::{ExecutorInfo, Standing};
+use crate::shared::Counters;
+use crate::{Error, Result};
 
 /// An application's connection to its executors, and the source of its first RDDs.
 ///
@@ -26,7 +26,7 @@ pub struct SparkContext(Arc<Inner>);
 struct Inner {
     process: Arc<Process>,
     driver: Driver,
-    app_id: String,
+    counters: Counters,
     app_uid: String,
     default_parallelism: usize,
     shuffle_partitions: Option<usize>,
@@ -65,23 +65,29 @@ impl SparkContext {
     fn start_driver(process: &Arc<Process>) -> Result<Self> {
         let conf = &process.conf;
         let driver = Driver::start(process)?;
+        let start_executor = |cores| -> Result<()> {
+            let info = ExecutorInfo { id: ExecutorId::DRIVER, cores, node: None, address: None };
+            let executor =
+                Executor::start(&info, conf.get(keys::DRIVER_MEMORY)?, process, Box::new(driver.clone()))?;
+            driver.attach(info, Box::new(move |command| executor.handle(command)));
+            Ok(())
+        };
         let cores = if let Master::Local { threads } = conf.get(keys::MASTER)? {
             let cores = threads.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-            let info = ExecutorInfo { id: ExecutorId(0), cores, address: None };
-            let memory = conf.get(keys::DRIVER_MEMORY)?;
-            let executor = Executor::start(info, memory, process, Box::new(driver.clone()))?;
-            driver.attach(info, Box::new(move |command| executor.handle(command)));
+            start_executor(cores)?;
             cores
         } else {
             process.launch_folder()?;
+            if conf.get(keys::LOCAL_EXECUTION)? {
+                start_executor(0)?;
+            }
             let cores = conf.get(keys::EXECUTOR_CORES)?.saturating_mul(conf.get(keys::EXECUTOR_INSTANCES)?);
             cores.get().max(2) as usize
         };
         let shuffle_partitions = conf.get(keys::DEFAULT_PARALLELISM)?.map(NonZeroUsize::get);
-        let unique = || Uuid::new_v4().simple().to_string();
         Ok(Self(Arc::new(Inner {
-            app_id: conf.get(keys::APP_ID)?.unwrap_or_else(|| format!("local-{}", unique())),
-            app_uid: conf.get(keys::APP_UID)?.unwrap_or_else(unique),
+            counters: Counters::register(&process.metrics).map_err(Error::application)?,
+            app_uid: conf.get(keys::APP_UID)?.unwrap_or_else(|| process.app_id.clone()),
             default_parallelism: shuffle_partitions.unwrap_or(cores),
             shuffle_partitions,
             checkpoint_dir: Mutex::new(conf.get(keys::CHECKPOINT_DIR)?),
@@ -101,7 +107,7 @@ impl SparkContext {
 
     /// The id of this attempt of the application.
     pub fn app_id(&self) -> &str {
-        &self.0.app_id
+        &self.0.process.app_id
     }
 
     /// A good number of partitions: `spark.default.parallelism`, or else one for each core.
@@ -185,6 +191,10 @@ impl SparkContext {
 
     pub(crate) fn process(&self) -> &Process {
         &self.0.process
+    }
+
+    pub(crate) fn counters(&self) -> &Counters {
+        &self.0.counters
     }
 
     pub(crate) fn driver(&self) -> &Driver {

@@ -3,6 +3,8 @@ use std::path::{Path, PathBuf};
 
 use firesteel_contract::ConfError;
 
+use crate::ids::ExecutorId;
+
 /// The result of an engine operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -49,8 +51,8 @@ pub enum Error {
     #[error("{0}")]
     Peer(String),
 
-    /// A task could not fetch its shuffle input. The scheduler computes that input again.
-    #[error("cannot fetch shuffle output: {cause}")]
+    /// A task could not fetch shuffle output or a cached partition. The scheduler computes that input again.
+    #[error("cannot fetch its input: {cause}")]
     Fetch {
         /// The executor that should have had it, if the driver knew of one.
         executor: Option<u64>,
@@ -71,6 +73,10 @@ impl Error {
     /// Wraps an error of the application's own, or a message.
     pub fn application(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Application(error.into())
+    }
+
+    pub(crate) fn fetch(executor: ExecutorId, cause: &Self) -> Self {
+        Self::Fetch { executor: Some(executor.0), cause: cause.to_string() }
     }
 
     pub(crate) fn path(path: impl Into<PathBuf>, problem: impl Into<String>) -> Self {

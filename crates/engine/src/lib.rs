@@ -67,7 +67,7 @@ pub use files::{Compression, Output};
 pub use firesteel_contract::{Conf, conf::keys};
 pub use job_group::JobGroup;
 pub use partitioner::{HashPartitioner, Partitioner, RangePartitioner};
-pub use rdd::{Rdd, Source, Stats};
+pub use rdd::{Place, Rdd, Source, Stats};
 pub use record::{Chunks, Data, Key, Records};
 pub use shared::{Accumulator, Broadcast};
 pub use storage::StorageLevel;

@@ -7,6 +7,7 @@ use firesteel_contract::conf::{Key, keys};
 use firesteel_contract::{Conf, Credentials, launch};
 use prometheus::Registry;
 use tokio::net::TcpListener;
+use uuid::Uuid;
 
 use crate::error::During;
 use crate::files::added::AddedFiles;
@@ -18,6 +19,8 @@ use crate::{Error, Result};
 /// What a driver or an executor was told by its launcher, and what it has one of.
 pub struct Process {
     pub conf: Conf,
+    /// Tells this attempt from any other.
+    pub app_id: String,
     pub scratch: Arc<Scratch>,
     pub stores: Stores,
     pub added: AddedFiles,
@@ -30,9 +33,19 @@ impl Process {
     /// A process that no launcher started.
     pub fn standalone(conf: Conf) -> Result<Self> {
         conf.check()?;
+        let app_id = conf.get(keys::APP_ID)?.unwrap_or_else(|| format!("local-{}", Uuid::new_v4().simple()));
         let scratch = Arc::new(Scratch::create()?);
         let (stores, added) = (Stores::new(conf.clone()), AddedFiles::new(scratch.path()));
-        Ok(Self { conf, scratch, stores, added, metrics: Registry::new(), launch_folder: None, pod_ip: None })
+        Ok(Self {
+            conf,
+            app_id,
+            scratch,
+            stores,
+            added,
+            metrics: Registry::new(),
+            launch_folder: None,
+            pod_ip: None,
+        })
     }
 
     pub fn from_environment() -> Result<Self> {

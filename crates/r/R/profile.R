@@ -9,23 +9,39 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   # SparkR warns unless the backend's version equals its own, and never sends its own.
   writeLines(version, Sys.getenv("FIRESTEEL_SPARKR_VERSION_FILE"))
 
+  if (!startsWith(version, "4.1.")) return()
+  replace <- function(name, value) {
+    unlockBinding(name, namespace)
+    assign(name, value, envir = namespace)
+    lockBinding(name, namespace)
+  }
+
   # reduceByKey and its kin file each key under its hash alone, and so merge "Aa" with "BB". This
   # finds a slot that is free or holds the same key. SparkR sends the function along with the closure.
-  if (startsWith(version, "4.1.")) {
-    stock <- namespace$updateOrCreatePair
-    corrected <- function(pair, keys, vals, is_taken, update, create) {
-      hash <- sub("/.*", "", pair$hash)
-      pair$hash <- hash
-      probes <- 0L
-      while (is_taken(pair) && !identical(unname(keys[[pair$hash]]), unname(pair[[1L]]))) {
-        probes <- probes + 1L
-        pair$hash <- paste0(hash, "/", probes)
-      }
-      stock(pair, keys, vals, is_taken, update, create)
+  stock <- namespace$updateOrCreatePair
+  corrected <- function(pair, keys, vals, is_taken, update, create) {
+    hash <- sub("/.*", "", pair$hash)
+    pair$hash <- hash
+    probes <- 0L
+    while (is_taken(pair) && !identical(unname(keys[[pair$hash]]), unname(pair[[1L]]))) {
+      probes <- probes + 1L
+      pair$hash <- paste0(hash, "/", probes)
     }
-    environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
-    unlockBinding("updateOrCreatePair", namespace)
-    assign("updateOrCreatePair", corrected, envir = namespace) # nolint: object_name_linter.
-    lockBinding("updateOrCreatePair", namespace)
+    stock(pair, keys, vals, is_taken, update, create)
   }
+  environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
+  replace("updateOrCreatePair", corrected)
+
+  # Workers are sent one broadcast for each variable name, so the earlier of two with one name reads as
+  # NULL. This files each under its id. Every task is sent all that are filed, so each is taken out again
+  # once the script has no handle to it.
+  stock_broadcast <- namespace$Broadcast
+  dropped <- character()
+  drop <- function(owner) dropped <<- c(dropped, owner$id)
+  replace("Broadcast", function(id, value, reference, name) {
+    rm(list = intersect(dropped, ls(namespace$.broadcastNames)), envir = namespace$.broadcastNames)
+    owner <- list2env(list(id = id), parent = emptyenv())
+    reg.finalizer(owner, drop)
+    structure(stock_broadcast(id, value, reference, id), owner = owner)
+  })
 })

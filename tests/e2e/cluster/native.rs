@@ -79,6 +79,14 @@ cluster_tests! {
         assert_contains(app.log(), r#"["$(FIRESTEEL_POD_IP)", "a\n\"b\""] "$(FIRESTEEL_POD_IP) $$" ["$(FIRESTEEL_POD_IP) $$"]"#);
     }
 
+    fn an_executor_sorts_and_aggregates_ten_times_its_memory_limit() {
+        let executor = json!({"memory": "48m", "memoryOverhead": "0m"});
+        let app = scenario("outgrows", &["outgrow", "480"], json!({"executor": executor}));
+        let status = app.reaches("COMPLETED");
+        assert_contains(app.log(), "sorted: [true], 480 MiB");
+        assert_eq!(status["executorState"].as_object().unwrap().len(), 1, "an executor was replaced");
+    }
+
     fn a_panic_shows_in_status() {
         assert_contains(scenario("panics", &["panic"], json!({})).failure(), "record 2 is bad");
     }

@@ -42,6 +42,12 @@ check(rdd$collectRDD(rdd$zipRDD(few, rdd$map(few, function(n) -n)))[[3L]], list(
 check(rdd$countRDD(rdd$cartesian(few, rdd$textFile(context, "words.txt"))), 12L)
 lines <- rdd$coalesceRDD(rdd$textFile(context, "words.txt", 3L), 1L)
 check(rdd$collectRDD(rdd$map(lines, nchar)), list(10L, 0L, 10L))
+same_name <- lapply(c(10L, 20L), function(value) rdd$broadcastRDD(context, value))
+invisible(list(gc(), rdd$broadcastRDD(context, pi)))
+check(spark.lapply(1:2, function(n) SparkR:::value(same_name[[n]])), list(10L, 20L))
+for (level in c("MEMORY_ONLY_2", "DISK_ONLY_3", "OFF_HEAP")) {
+  check(rdd$countRDD(rdd$persistRDD(rdd$map(few, identity), level)), 4L)
+}
 rdd$saveAsObjectFile(rdd$persistRDD(few, "DISK_ONLY"), "objects")
 check(rdd$collectRDD(rdd$objectFile(context, c("objects", "objects"))), as.list(c(1:4, 1:4)))
 

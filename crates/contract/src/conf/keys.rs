@@ -59,7 +59,7 @@ keys! {
     EXECUTOR_INSTANCES: NonZeroU32 = "spark.executor.instances", "1";
     /// How many tasks an executor runs at once, and its pod's CPU request.
     EXECUTOR_CORES: NonZeroU32 = "spark.executor.cores", "1";
-    /// Each executor's memory.
+    /// Each executor's memory. Here and in the driver, a lower limit of the container counts in its place.
     EXECUTOR_MEMORY: Memory = "spark.executor.memory", "1g";
     /// As for the driver.
     EXECUTOR_MEMORY_OVERHEAD: Option<Memory> = "spark.executor.memoryOverhead";
@@ -86,6 +86,20 @@ keys! {
     TASK_MAX_FAILURES: Option<NonZeroU32> = "spark.task.maxFailures";
     /// A job fails when a stage has lost its shuffle input this many times with no task succeeding between.
     STAGE_MAX_ATTEMPTS: NonZeroU32 = "spark.stage.maxConsecutiveAttempts", "4";
+    /// How long a stage waits for the executors that are near its input before it uses others.
+    LOCALITY_WAIT: Duration = "spark.locality.wait", "3s";
+    /// Whether a straggling task is started again on another executor. Its side effects may then happen twice.
+    SPECULATION: bool = "spark.speculation", "false";
+    /// The share of a stage's tasks that must have succeeded first.
+    SPECULATION_QUANTILE: Fraction = "spark.speculation.quantile", "0.9";
+    /// A straggler has run this many times as long as their median.
+    SPECULATION_MULTIPLIER: f64 = "spark.speculation.multiplier", "3";
+    /// A straggler has run at least this long.
+    SPECULATION_LEAST_RUNTIME: Duration = "spark.speculation.minTaskRuntime", "100ms";
+    /// Whether `take` and `first` compute the first partition in the driver, if that needs no shuffle. It is not cached.
+    LOCAL_EXECUTION: bool = "spark.localExecution.enabled", "false";
+    /// The most shuffle input that `rebalance` aims at for each partition. It aims lower if cores would be idle.
+    REBALANCE_BYTES: ByteSize = "spark.firesteel.rebalance.partitionBytes", "64m";
     /// The first job waits for this share of the executors.
     MIN_REGISTERED_RATIO: Fraction = "spark.scheduler.minRegisteredResourcesRatio", "0.8";
     /// How long it waits for them before it starts with fewer.
@@ -93,6 +107,8 @@ keys! {
 
     /// Where checkpoints go. `spec.checkpoint` sets it.
     CHECKPOINT_DIR: Option<PathBuf> = "spark.checkpoint.dir";
+    /// The folder, on a shared volume or in S3, for the storage level `External`.
+    EXTERNAL_STORE: Option<PathBuf> = "spark.externalBlockStore.url";
     /// The folders that outlive a pod and that every pod sees. On Kubernetes, output elsewhere is refused.
     /// The operator adds each persistent volume that both roles mount at the same path.
     SHARED_PATHS: Vec<String> = "spark.firesteel.sharedPaths";

@@ -1,20 +1,22 @@
 use std::collections::HashMap;
 use std::mem::{self, Discriminant};
+use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, mpsc};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use firesteel_contract::Master;
 use firesteel_contract::conf::keys;
+use firesteel_contract::{Conf, Master};
 use tokio::sync::oneshot;
 
 use super::log::Log;
 use super::metrics::Metrics;
 use crate::error::During;
-use crate::ids::{ExecutorId, JobId, ShuffleId};
+use crate::ids::{BlockId, ExecutorId, JobId, ShuffleId};
 use crate::process::Process;
-use crate::rpc::messages::{Command, ExecutorInfo, Located, Standing};
-use crate::scheduler::{Action, Input, Job, Limits, Scheduler};
+use crate::rpc::messages::{Command, ExecutorInfo, Holders, Located, Standing};
+use crate::scheduler::{Action, Input, Job, Policy, Scheduler, Speculation};
 use crate::shared::Inbox;
 use crate::{Error, Result};
 
@@ -29,6 +31,7 @@ pub enum Message {
     Announce(Standing),
     Input(Input),
     Locate(ShuffleId, oneshot::Sender<Located>),
+    Holders(BlockId, oneshot::Sender<Holders>),
     Stop,
 }
 
@@ -48,15 +51,8 @@ struct EventLoop {
 }
 
 pub fn spawn(process: &Process, accumulators: Arc<Inbox>) -> Result<mpsc::Sender<Message>> {
-    let conf = &process.conf;
-    let is_local = matches!(conf.get(keys::MASTER)?, Master::Local { .. });
-    let limits = Limits {
-        task_failures: conf.get(keys::TASK_MAX_FAILURES)?.map_or(if is_local { 1 } else { 4 }, u32::from),
-        stage_attempts: conf.get(keys::STAGE_MAX_ATTEMPTS)?.get(),
-        result_bytes: Some(conf.get(keys::MAX_RESULT_SIZE)?.0).filter(|limit| *limit > 0).unwrap_or(u64::MAX),
-    };
     let event_loop = EventLoop {
-        scheduler: Scheduler::new(limits),
+        scheduler: Scheduler::new(policy(&process.conf)?),
         jobs: HashMap::new(),
         outboxes: HashMap::new(),
         standing: HashMap::new(),
@@ -70,9 +66,32 @@ pub fn spawn(process: &Process, accumulators: Arc<Inbox>) -> Result<mpsc::Sender
     Ok(sender)
 }
 
+fn policy(conf: &Conf) -> Result<Policy> {
+    let is_local = matches!(conf.get(keys::MASTER)?, Master::Local { .. });
+    let speculation = Speculation {
+        quantile: conf.get(keys::SPECULATION_QUANTILE)?.0,
+        multiplier: conf.get(keys::SPECULATION_MULTIPLIER)?,
+        least_runtime: conf.get(keys::SPECULATION_LEAST_RUNTIME)?,
+    };
+    Ok(Policy {
+        task_failures: conf.get(keys::TASK_MAX_FAILURES)?.map_or(if is_local { 1 } else { 4 }, u32::from),
+        stage_attempts: conf.get(keys::STAGE_MAX_ATTEMPTS)?.get(),
+        result_bytes: Some(conf.get(keys::MAX_RESULT_SIZE)?.0).filter(|limit| *limit > 0).unwrap_or(u64::MAX),
+        locality_wait: conf.get(keys::LOCALITY_WAIT)?,
+        speculation: conf.get(keys::SPECULATION)?.then_some(speculation),
+    })
+}
+
 impl EventLoop {
     fn run(mut self, inbox: &mpsc::Receiver<Message>) {
-        for message in inbox {
+        let start = Instant::now();
+        loop {
+            let patience =
+                self.scheduler.alarm().map_or(Duration::MAX, |alarm| alarm.saturating_sub(start.elapsed()));
+            let message = inbox.recv_timeout(patience).unwrap_or_else(|why| match why {
+                RecvTimeoutError::Timeout => Message::Input(Input::Alarm),
+                RecvTimeoutError::Disconnected => Message::Stop,
+            });
             let input = match message {
                 Message::Submit(job, progress) => {
                     self.jobs.insert(job.id, progress);
@@ -101,9 +120,13 @@ impl EventLoop {
                     let _ = reply.send(self.scheduler.locate(shuffle));
                     continue;
                 }
+                Message::Holders(block, reply) => {
+                    let _ = reply.send(self.scheduler.holders(block));
+                    continue;
+                }
                 Message::Stop => break,
             };
-            self.scheduler.handle(input).into_iter().for_each(|action| self.perform(action));
+            self.scheduler.handle(start.elapsed(), input).into_iter().for_each(|action| self.perform(action));
         }
         self.outboxes.values().for_each(|outbox| outbox(Command::Stop));
     }

@@ -15,14 +15,16 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
 use crate::codec::encode_batch;
+use crate::error::During;
 use crate::executor::Transport;
-use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
+use crate::ids::{BlockId, ExecutorId, JobId, RddId, ShuffleId};
 use crate::lineage::{Lease, Resource};
 use crate::process::Process;
 use crate::rpc::MAX_MESSAGE_BYTES;
-use crate::rpc::messages::{ExecutorInfo, FilePiece, Located, SliceId, Standing, TaskEnd};
+use crate::rpc::messages::{ExecutorInfo, FilePiece, Holders, Located, SliceId, Standing, Update};
 use crate::scheduler::{Input, Job};
 use crate::shared::Inbox;
+use crate::storage::external;
 use crate::{Data, Error, Result};
 use event_loop::{Message, Outbox, Progress};
 
@@ -61,6 +63,9 @@ impl Running {
 
 impl Driver {
     pub fn start(process: &Arc<Process>) -> Result<Self> {
+        if let Some(folder) = external::folder(process)? {
+            process.scratch.record(&folder).on_path("write to", process.scratch.path())?;
+        }
         let accumulators = Arc::<Inbox>::default();
         Ok(Self(Arc::new(Shared {
             process: process.clone(),
@@ -121,8 +126,10 @@ impl Driver {
     }
 
     pub fn release(&self, resource: Resource) {
-        if let Resource::Slices(id) = resource {
-            self.0.slices.lock().remove(&id);
+        match resource {
+            Resource::Slices(id) => drop(self.0.slices.lock().remove(&id)),
+            Resource::Cache(rdd) => external::remove(&self.0.process, Some(rdd)),
+            Resource::Shuffle(_) => {}
         }
         self.send(Message::Input(Input::Release(resource)));
     }
@@ -144,13 +151,14 @@ impl Driver {
     pub fn stop(&self) {
         if self.0.inbox.send(Message::Stop).is_ok() {
             self.wait_for_executors(FAREWELL, |connected| connected == 0);
+            external::remove(&self.0.process, None);
         }
     }
 
-    fn ask_locations(&self, shuffle: ShuffleId) -> oneshot::Receiver<Located> {
+    async fn ask<T>(&self, question: impl FnOnce(oneshot::Sender<T>) -> Message) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.send(Message::Locate(shuffle, reply));
-        answer
+        self.send(question(reply));
+        answer.await.map_err(|_| Error::Stopped)
     }
 
     /// After a stop the message is dropped, and with it any channel that its sender waits on.
@@ -161,12 +169,20 @@ impl Driver {
 
 /// An executor inside the driver calls it directly, and the gRPC service calls it for the others.
 impl Transport for Driver {
-    fn report(&self, end: TaskEnd) {
-        self.send(Message::Input(Input::TaskEnded(end)));
+    fn report(&self, update: Update) {
+        match update {
+            Update::TaskEnded(end) => self.send(Message::Input(Input::TaskEnded(end))),
+            Update::Copied(copied) => self.send(Message::Input(Input::Copied(copied))),
+            Update::Hello { .. } => {}
+        }
     }
 
     fn locate(&self, shuffle: ShuffleId) -> Result<Located> {
-        self.ask_locations(shuffle).blocking_recv().map_err(|_| Error::Stopped)
+        futures::executor::block_on(self.ask(|reply| Message::Locate(shuffle, reply)))
+    }
+
+    fn holders(&self, block: BlockId) -> Result<Holders> {
+        futures::executor::block_on(self.ask(|reply| Message::Holders(block, reply)))
     }
 
     fn file(&self, piece: FilePiece) -> Result<Bytes> {

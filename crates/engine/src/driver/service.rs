@@ -13,12 +13,12 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::Driver;
+use super::{Driver, Message};
 use crate::error::During;
 use crate::executor::Transport;
 use crate::ids::ExecutorId;
 use crate::process::Process;
-use crate::rpc::messages::{Command, FilePiece, Locate, Located, Slice, SliceId, Update};
+use crate::rpc::messages::{Command, FilePiece, Holders, Locate, Located, Slice, SliceId, Update};
 use crate::rpc::{self, DriverServer, MAX_MESSAGE_BYTES};
 use crate::{Result, closure};
 
@@ -69,34 +69,40 @@ impl rpc::Driver for Service {
         }
         let (outbox, commands) = mpsc::unbounded_channel();
         let driver = self.driver.clone();
+        let id = executor.id;
         driver.attach(executor, Box::new(move |command| drop(outbox.send(command))));
         driver.count_connection(1);
         tokio::spawn(async move {
             let reason = loop {
                 match updates.message().await {
-                    Ok(Some(Update::TaskEnded(end))) => driver.report(end),
-                    Ok(_) => break "its connection closed".to_owned(),
+                    Ok(Some(update)) => driver.report(update),
+                    Ok(None) => break "its connection closed".to_owned(),
                     Err(status) => break rpc::describe_status(&status),
                 }
             };
-            driver.detach(executor.id, reason);
+            driver.detach(id, reason);
             driver.count_connection(-1);
         });
         Ok(Response::new(UnboundedReceiverStream::new(commands).map(Ok).boxed()))
     }
 
     async fn locate(&self, request: Request<Locate>) -> Result<Response<Located>, Status> {
-        let located = self.driver.ask_locations(request.into_inner()).await;
-        located.map(Response::new).map_err(|_| Status::cancelled("the driver has stopped"))
+        respond(self.driver.ask(|reply| Message::Locate(request.into_inner(), reply)).await)
+    }
+
+    async fn holders(&self, request: Request<SliceId>) -> Result<Response<Holders>, Status> {
+        respond(self.driver.ask(|reply| Message::Holders(request.into_inner(), reply)).await)
     }
 
     async fn file(&self, request: Request<FilePiece>) -> Result<Response<Slice>, Status> {
-        let piece = tokio::task::block_in_place(|| self.driver.file(request.into_inner()));
-        piece.map(Response::new).map_err(|error| Status::not_found(error.to_string()))
+        respond(tokio::task::block_in_place(|| self.driver.file(request.into_inner())))
     }
 
     async fn slice(&self, request: Request<SliceId>) -> Result<Response<Slice>, Status> {
-        let slice = self.driver.slice(request.into_inner());
-        slice.map(Response::new).map_err(|error| Status::not_found(error.to_string()))
+        respond(self.driver.slice(request.into_inner()))
     }
+}
+
+fn respond<T>(answer: Result<T>) -> Result<Response<T>, Status> {
+    answer.map(Response::new).map_err(|error| Status::not_found(error.to_string()))
 }

@@ -1,5 +1,6 @@
 //! Runs tasks, each on a thread of its own, and keeps what they cache and shuffle.
 
+mod blocks;
 mod metrics;
 pub mod panics;
 mod remote;
@@ -17,12 +18,13 @@ use firesteel_contract::conf::{Memory, keys};
 use parking_lot::Mutex;
 
 use crate::files::added::Catalog;
-use crate::ids::{Epoch, ExecutorId, ShuffleId, StageId, TaskId};
+use crate::files::records::Frames;
+use crate::ids::{BlockId, Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::Resource;
-use crate::memory::Pool;
+use crate::memory::{Pool, limit};
 use crate::process::Process;
 use crate::rpc::messages::{
-    Command, ExecutorInfo, Fetch, FilePiece, Holdings, Located, Segment, SliceId, Standing, TaskEnd,
+    Command, ExecutorInfo, Fetch, FilePiece, Holders, Holdings, Located, Segment, SliceId, Standing, Update,
 };
 use crate::shared::Broadcasts;
 use crate::storage::{Budget, Cache, MapOutputStore};
@@ -37,7 +39,7 @@ pub type Segments = Box<dyn Iterator<Item = Result<Segment>>>;
 
 /// How an executor reaches the rest of the application. Task threads call it, and it may block them.
 pub trait Transport: Send + Sync {
-    fn report(&self, end: TaskEnd);
+    fn report(&self, update: Update);
 
     fn locate(&self, shuffle: ShuffleId) -> Result<Located>;
 
@@ -45,10 +47,22 @@ pub trait Transport: Send + Sync {
 
     fn file(&self, piece: FilePiece) -> Result<Bytes>;
 
+    /// The executors that have a cached partition.
+    fn holders(&self, block: BlockId) -> Result<Holders>;
+
     /// Starts to fetch shuffle output from another executor.
     fn fetch(&self, peer: &ExecutorInfo, _: Fetch) -> Result<Segments> {
-        Err(Error::Peer(format!("executor {} cannot be reached from here", peer.id)))
+        Err(unreachable(peer))
     }
+
+    /// Starts to fetch a cached partition from another executor.
+    fn block(&self, peer: &ExecutorInfo, _: BlockId) -> Result<Frames> {
+        Err(unreachable(peer))
+    }
+}
+
+fn unreachable(peer: &ExecutorInfo) -> Error {
+    Error::Peer(format!("executor {} cannot be reached from here", peer.id))
 }
 
 pub struct Executor {
@@ -58,7 +72,7 @@ pub struct Executor {
     cache: Cache,
     pool: Arc<Pool>,
     pub broadcasts: Broadcasts,
-    pub map_outputs: MapOutputStore,
+    pub map_outputs: Arc<MapOutputStore>,
     runner: Runner,
     totals: TaskTotals,
     stages: Mutex<HashMap<StageId, Arc<Stage>>>,
@@ -72,27 +86,28 @@ pub struct Executor {
 
 impl Executor {
     pub fn start(
-        info: ExecutorInfo,
+        info: &ExecutorInfo,
         memory: Memory,
         process: &Arc<Process>,
         transport: Box<dyn Transport>,
     ) -> Result<Arc<Self>> {
         let conf = &process.conf;
-        let managed = memory.0.0 as f64 * conf.get(keys::MEMORY_FRACTION)?.0;
+        let managed = limit::usable(memory.0).0 as f64 * conf.get(keys::MEMORY_FRACTION)?.0;
         let storage = managed * conf.get(keys::STORAGE_FRACTION)?.0;
         let budget = Budget::new(storage as u64);
         let pool = Pool::new((managed - storage) as usize, conf.get(keys::SPILL_THRESHOLD)?.0 as usize);
+        let map_outputs = Arc::new(MapOutputStore::new(budget.clone(), process.scratch.clone()));
         Ok(Arc::new(Self {
             id: info.id,
             process: process.clone(),
             transport,
             totals: metrics::register(&process.metrics, budget.clone(), pool.clone())
                 .map_err(Error::application)?,
-            cache: Cache::new(budget.clone(), process.scratch.clone()),
+            cache: Cache::new(budget, process.scratch.clone(), map_outputs.clone()),
             pool,
             broadcasts: Broadcasts::default(),
-            map_outputs: MapOutputStore::new(budget, process.scratch.clone()),
-            runner: Runner::start(info.cores)?,
+            map_outputs,
+            runner: Runner::start(info.cores.max(1))?,
             stages: Mutex::default(),
             kill_flags: Mutex::default(),
             locations: Mutex::default(),
@@ -120,6 +135,7 @@ impl Executor {
                 self.locations.lock().remove(&shuffle);
             }
             Command::Release(Resource::Slices(id)) => self.broadcasts.remove(id),
+            Command::Copy { block, level, from } => self.clone().copy(block, level, from),
             // It shares the driver's files and stores.
             Command::Take(_) if self.id == ExecutorId::DRIVER => {}
             Command::Take(Standing::Files(files)) => *self.files.lock() = files,

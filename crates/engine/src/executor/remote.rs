@@ -1,7 +1,6 @@
 //! An executor in a process of its own: finds its driver, obeys it, and talks to it and its peers over gRPC.
 
 use std::collections::HashMap;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, iter};
@@ -13,16 +12,17 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::Status;
 use tonic::service::Routes;
 use tonic::transport::Channel;
+use tonic::{Response, Status, Streaming};
 
 use super::service::BlockService;
 use super::{Executor, Segments, Transport};
 use crate::error::During;
-use crate::ids::{ExecutorId, ShuffleId};
-use crate::process::Process;
-use crate::rpc::messages::{Command, ExecutorInfo, Fetch, FilePiece, Located, SliceId, TaskEnd, Update};
+use crate::files::records::Frames;
+use crate::ids::{BlockId, ExecutorId, ShuffleId};
+use crate::process::{Process, variable};
+use crate::rpc::messages::{Command, ExecutorInfo, Fetch, FilePiece, Holders, Located, SliceId, Update};
 use crate::rpc::{self, BlocksClient, BlocksServer, DriverClient, MAX_MESSAGE_BYTES, Network};
 use crate::runtime::{RUNTIME, block_on};
 use crate::{Error, Result, closure};
@@ -36,16 +36,20 @@ const PEER_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
     let (conf, network) = (&process.conf, process.network()?);
     let (listener, address) = process.listen(keys::BLOCK_MANAGER_PORT).await?;
-    let info =
-        ExecutorInfo { id, cores: conf.get(keys::EXECUTOR_CORES)?.get() as usize, address: Some(address) };
+    let info = ExecutorInfo {
+        id,
+        cores: conf.get(keys::EXECUTOR_CORES)?.get() as usize,
+        node: variable(launch::NODE_VARIABLE)?,
+        address: Some(address),
+    };
     let (updates, outgoing) = mpsc::unbounded_channel();
-    let _ = updates.send(Update::Hello { executor: info, fingerprint: closure::fingerprint()? });
+    let _ = updates.send(Update::Hello { executor: info.clone(), fingerprint: closure::fingerprint()? });
 
     let mut driver =
         DriverClient::new(connect(process, &network).await).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let transport =
         Grpc { network: network.clone(), driver: driver.clone(), updates, peers: Mutex::default() };
-    let executor = Executor::start(info, conf.get(keys::EXECUTOR_MEMORY)?, process, Box::new(transport))?;
+    let executor = Executor::start(&info, conf.get(keys::EXECUTOR_MEMORY)?, process, Box::new(transport))?;
     network.serve(listener, Routes::new(BlocksServer::new(BlockService(executor.clone()))))?;
 
     let attached = driver.attach(UnboundedReceiverStream::new(outgoing)).await;
@@ -101,14 +105,17 @@ struct Grpc {
 }
 
 impl Grpc {
-    fn peer(&self, id: ExecutorId, address: SocketAddr) -> Result<BlocksClient<Channel>> {
+    fn peer(&self, &ExecutorInfo { id, address, .. }: &ExecutorInfo) -> Result<BlocksClient<Channel>> {
         let mut peers = self.peers.lock();
         if let Some(client) = peers.get(&id) {
             return Ok(client.clone());
         }
         let _context = RUNTIME.enter();
-        let channel =
-            self.network.endpoint(&address.to_string())?.connect_timeout(PEER_CONNECT_TIMEOUT).connect_lazy();
+        let channel = self
+            .network
+            .endpoint(&address.ok_or(Error::Stopped)?.to_string())?
+            .connect_timeout(PEER_CONNECT_TIMEOUT)
+            .connect_lazy();
         Ok(peers
             .entry(id)
             .or_insert(BlocksClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES))
@@ -117,8 +124,8 @@ impl Grpc {
 }
 
 impl Transport for Grpc {
-    fn report(&self, end: TaskEnd) {
-        let _ = self.updates.send(Update::TaskEnded(end));
+    fn report(&self, update: Update) {
+        let _ = self.updates.send(update);
     }
 
     fn locate(&self, shuffle: ShuffleId) -> Result<Located> {
@@ -136,23 +143,37 @@ impl Transport for Grpc {
         Ok(reply.map_err(failure("cannot fetch a partition from the driver"))?.into_inner())
     }
 
-    fn fetch(&self, peer: &ExecutorInfo, fetch: Fetch) -> Result<Segments> {
-        let mut client = self.peer(peer.id, peer.address.ok_or(Error::Stopped)?)?;
-        let (sender, mut segments) = mpsc::channel(4);
-        let failure = failure("the transfer failed");
-        RUNTIME.spawn(async move {
-            let transfer = async {
-                let mut stream = client.fetch(fetch).await?.into_inner();
-                while let Some(segment) = stream.message().await?
-                    && sender.send(Ok(Some(segment))).await.is_ok()
-                {}
-                Ok(None)
-            };
-            let _ = sender.send(transfer.await.map_err(failure)).await;
-        });
-        // The end is a message of its own, so a transfer that is cut off never reads as complete.
-        Ok(Box::new(iter::from_fn(move || {
-            segments.blocking_recv().unwrap_or(Err(Error::Stopped)).transpose()
-        })))
+    fn holders(&self, block: BlockId) -> Result<Holders> {
+        let reply = block_on(self.driver.clone().holders(block));
+        Ok(reply.map_err(failure("cannot ask the driver for a cached partition"))?.into_inner())
     }
+
+    fn fetch(&self, peer: &ExecutorInfo, fetch: Fetch) -> Result<Segments> {
+        let mut client = self.peer(peer)?;
+        Ok(Box::new(receive(async move { client.fetch(fetch).await })))
+    }
+
+    fn block(&self, peer: &ExecutorInfo, block: BlockId) -> Result<Frames> {
+        let mut client = self.peer(peer)?;
+        Ok(Box::new(receive(async move { client.borrow(block).await })))
+    }
+}
+
+/// Starts a call, and runs a few messages ahead of its reader.
+fn receive<T: Send + 'static>(
+    call: impl Future<Output = Result<Response<Streaming<T>>, Status>> + Send + 'static,
+) -> impl Iterator<Item = Result<T>> + Send {
+    let (sender, mut messages) = mpsc::channel(4);
+    RUNTIME.spawn(async move {
+        let transfer = async {
+            let mut stream = call.await?.into_inner();
+            while let Some(message) = stream.message().await?
+                && sender.send(Ok(Some(message))).await.is_ok()
+            {}
+            Ok(None)
+        };
+        let _ = sender.send(transfer.await.map_err(failure("the transfer failed"))).await;
+    });
+    // The end is a message of its own, so a transfer that is cut off never reads as complete.
+    iter::from_fn(move || messages.blocking_recv().unwrap_or(Err(Error::Stopped)).transpose()).fuse()
 }

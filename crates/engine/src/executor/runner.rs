@@ -11,7 +11,7 @@ use crate::error::During;
 use crate::ids::{ExecutorId, RddId};
 use crate::lineage::{AnyCompute, PlannedRdd, StagePlan, Work};
 use crate::rpc::MAX_MESSAGE_BYTES;
-use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec, TaskSuccess};
+use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec, TaskSuccess, Update};
 use crate::{Error, Result, StorageLevel, shared};
 
 /// A chunk is pulled through each narrow operator of a stage by a nested call. Only the pages that
@@ -42,6 +42,7 @@ pub struct OpenStage {
 pub struct OpenRdd {
     pub compute: AnyCompute,
     pub level: Option<StorageLevel>,
+    pub is_divisible: bool,
 }
 
 impl Runner {
@@ -89,12 +90,12 @@ impl Assignment {
             }
             Err(error) => Err(TaskFailure::Error(error.to_string())),
         };
-        let (mut metrics, cached) = task.map(|task| task.finish()).unwrap_or_default();
+        let (mut metrics, blocks) = task.map(|task| task.finish()).unwrap_or_default();
         metrics.duration = start.elapsed();
         executor.pool.leave(spec.id);
         executor.kill_flags.lock().remove(&spec.id);
         executor.totals.ended(outcome.as_ref().err(), &metrics);
-        executor.transport.report(TaskEnd { task: spec.id, outcome, metrics, cached });
+        executor.transport.report(Update::TaskEnded(TaskEnd { task: spec.id, outcome, metrics, blocks }));
     }
 }
 
@@ -104,8 +105,12 @@ impl Stage {
     }
 
     fn open(&self) -> Result<Arc<OpenStage>> {
-        let open_rdd =
-            |rdd: &PlannedRdd| Ok((rdd.id, OpenRdd { compute: rdd.compute.open()?, level: rdd.level }));
+        let open_rdd = |rdd: &PlannedRdd| {
+            Ok((
+                rdd.id,
+                OpenRdd { compute: rdd.compute.open()?, level: rdd.level, is_divisible: rdd.is_divisible },
+            ))
+        };
         let open = || -> Result<_> {
             let rdds = self.plan.rdds.iter().map(open_rdd).collect::<Result<_>>()?;
             Ok(Arc::new(OpenStage { work: self.plan.work.open()?, rdds }))

@@ -3,32 +3,50 @@
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
+use tokio::task::block_in_place;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
-use super::Executor;
+use super::{Executor, panics};
 use crate::Error;
 use crate::rpc::Blocks;
-use crate::rpc::messages::{Fetch, Segment};
+use crate::rpc::messages::{Fetch, Segment, Slice, SliceId};
 
 pub struct BlockService(pub Arc<Executor>);
 
+type Stream<T> = ReceiverStream<Result<T, Status>>;
+
 #[tonic::async_trait]
 impl Blocks for BlockService {
-    type FetchStream = ReceiverStream<Result<Segment, Status>>;
+    type FetchStream = Stream<Segment>;
+    type BorrowStream = Stream<Slice>;
 
-    async fn fetch(&self, request: Request<Fetch>) -> Result<Response<Self::FetchStream>, Status> {
-        let lost = |error: Error| Status::data_loss(error.to_string());
-        let mut segments = self.0.map_outputs.read(request.get_ref()).map_err(lost)?;
-        let (sender, stream) = mpsc::channel(4);
-        // A thread is taken only to read. One that also waited for a slow peer would be kept from the others.
-        tokio::spawn(async move {
-            while let Some(segment) = tokio::task::block_in_place(|| segments.next()) {
-                if sender.send(segment.map_err(lost)).await.is_err() {
-                    break;
-                }
-            }
-        });
-        Ok(Response::new(ReceiverStream::new(stream)))
+    async fn fetch(&self, request: Request<Fetch>) -> Result<Response<Stream<Segment>>, Status> {
+        Ok(stream(self.0.map_outputs.read(request.get_ref()).map_err(lost)?))
     }
+
+    async fn borrow(&self, request: Request<SliceId>) -> Result<Response<Stream<Slice>>, Status> {
+        let block = block_in_place(|| self.0.cache.lend(request.into_inner()));
+        Ok(stream(block.ok_or_else(|| Status::not_found("the block is not here"))?.frames().map_err(lost)?))
+    }
+}
+
+/// A thread is taken only to read. One that also waited for a slow peer would be kept from the others.
+fn stream<T: Send + 'static>(
+    mut items: impl Iterator<Item = crate::Result<T>> + Send + 'static,
+) -> Response<Stream<T>> {
+    let (sender, stream) = mpsc::channel(4);
+    tokio::spawn(async move {
+        // Serialising a block runs the application's code. Its panic must not read as the end.
+        while let Some(item) = block_in_place(|| panics::catch(|| items.next().transpose()).transpose()) {
+            if sender.send(item.map_err(lost)).await.is_err() {
+                break;
+            }
+        }
+    });
+    Response::new(ReceiverStream::new(stream))
+}
+
+fn lost(error: Error) -> Status {
+    Status::data_loss(error.to_string())
 }

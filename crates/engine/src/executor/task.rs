@@ -1,6 +1,7 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::iter;
+use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,12 +9,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use firesteel_contract::Conf;
 
-use super::Executor;
 use super::runner::OpenStage;
+use super::{Executor, blocks};
 use crate::ids::{BlockId, Epoch, RddId, TaskId};
 use crate::memory::Grant;
 use crate::process::Process;
-use crate::rpc::messages::{TaskMetrics, TaskSpec};
+use crate::rpc::messages::{BlockUpdate, TaskMetrics, TaskSpec};
 use crate::{Chunks, Data, Error, Result};
 
 /// An RDD's `compute` method: the records of one of its partitions.
@@ -28,7 +29,7 @@ pub type Compute<T> = Box<dyn Fn(&TaskContext, usize) -> Result<Chunks<T>> + Sen
 /// # Ok::<(), firesteel_engine::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct TaskContext(Rc<Task>);
+pub struct TaskContext(Rc<Task>, Option<Range<usize>>);
 
 struct Task {
     executor: Arc<Executor>,
@@ -36,7 +37,7 @@ struct Task {
     stage: Arc<OpenStage>,
     killed: Arc<AtomicBool>,
     metrics: RefCell<TaskMetrics>,
-    cached: RefCell<Vec<BlockId>>,
+    blocks: RefCell<Vec<BlockUpdate>>,
 }
 
 impl TaskContext {
@@ -46,14 +47,17 @@ impl TaskContext {
         stage: Arc<OpenStage>,
         killed: Arc<AtomicBool>,
     ) -> Self {
-        Self(Rc::new(Task {
-            executor,
-            spec,
-            stage,
-            killed,
-            metrics: RefCell::default(),
-            cached: RefCell::default(),
-        }))
+        Self(
+            Rc::new(Task {
+                executor,
+                spec,
+                stage,
+                killed,
+                metrics: RefCell::default(),
+                blocks: RefCell::default(),
+            }),
+            None,
+        )
     }
 
     /// The partition of the stage that this task computes.
@@ -102,23 +106,37 @@ impl TaskContext {
     /// A partition of one of the stage's RDDs: from the cache if it is there, and otherwise computed.
     /// A checkpointed RDD's `compute` reads its checkpoint.
     pub(crate) fn read<T: Data>(&self, rdd: RddId, partition: usize) -> Result<Chunks<T>> {
-        let found =
-            self.0.stage.rdds.get(&rdd).and_then(|rdd| Some((rdd.compute.downcast_ref()?, rdd.level)));
-        let (compute, level): (&Compute<T>, _) =
+        let found = self.0.stage.rdds.get(&rdd).and_then(|open| Some((open.compute.downcast_ref()?, open)));
+        let (compute, open): (&Compute<T>, _) =
             found.ok_or_else(|| Error::application(format!("RDD {rdd} is not in the stage's plan")))?;
-        let mut chunks = if let Some(level) = level {
-            let block = BlockId { rdd, partition };
-            let (chunks, stored) =
-                self.0.executor.cache.get_or_compute(block, level, || compute(self, partition))?;
-            self.0.cached.borrow_mut().extend(stored.then_some(block));
-            chunks
-        } else {
-            compute(self, partition)?
+        let mut chunks = match (self.maps(), open.level) {
+            (Some(_), _) if !open.is_divisible => {
+                return Err(Error::application(format!(
+                    "RDD {rdd} was checkpointed after a rebalance split it; checkpoint the result"
+                )));
+            }
+            (None, Some(level)) => {
+                blocks::read(self, BlockId { rdd, partition }, level, || compute(self, partition))?
+            }
+            _ => compute(self, partition)?,
         };
         let task = self.clone();
         Ok(Box::new(iter::from_fn(move || {
             task.check_stopped().map_or_else(|error| Some(Err(error)), |()| chunks.next())
         })))
+    }
+
+    /// The same task, reading only what these map tasks gave its shuffle.
+    pub(crate) fn only(&self, maps: Option<Range<usize>>) -> Self {
+        Self(self.0.clone(), maps)
+    }
+
+    pub(crate) fn maps(&self) -> Option<&Range<usize>> {
+        self.1.as_ref()
+    }
+
+    pub(super) fn report(&self, update: BlockUpdate) {
+        self.0.blocks.borrow_mut().push(update);
     }
 
     pub(crate) fn grant(&self) -> Grant {
@@ -145,7 +163,7 @@ impl TaskContext {
         update(&mut self.0.metrics.borrow_mut());
     }
 
-    pub(super) fn finish(&self) -> (TaskMetrics, Vec<BlockId>) {
-        (self.0.metrics.take(), self.0.cached.take())
+    pub(super) fn finish(&self) -> (TaskMetrics, Vec<BlockUpdate>) {
+        (self.0.metrics.take(), self.0.blocks.take())
     }
 }

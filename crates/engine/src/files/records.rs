@@ -1,10 +1,11 @@
 //! Files of records: checkpoints, objects, cached blocks and spills. `docs/checkpoints.md` describes the format.
 //! Users keep checkpoints, so a change needs a new version, and the old ones must stay readable.
 
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, BufWriter, Read, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::codec::{decode_batch, encode_batch};
@@ -14,35 +15,49 @@ use crate::{Chunks, Data, Error, Result};
 const MAGIC: &[u8; 4] = b"FSCK";
 pub const VERSION: u32 = 1;
 
+/// Chunks as they are stored, and as they travel between executors.
+pub type Frames = Box<dyn Iterator<Item = Result<Bytes>> + Send>;
+
 /// Serialises and compresses a chunk.
-pub fn pack<T: Data>(chunk: &[T]) -> Result<Vec<u8>> {
+pub fn pack<T: Data>(chunk: &[T]) -> Result<Bytes> {
     let plain = encode_batch(chunk)?;
     u32::try_from(plain.len()).map_err(|_| Error::application("a chunk of records exceeds 4 GiB"))?;
-    Ok(lz4_flex::block::compress_prepend_size(&plain))
+    Ok(lz4_flex::block::compress_prepend_size(&plain).into())
 }
 
-pub fn unpack<T: Data>(frame: &[u8]) -> Result<Vec<T>> {
-    decode_batch(&lz4_flex::block::decompress_size_prepended(frame).map_err(Error::application)?)
+pub fn unpack_each<T: Data>(frames: impl Iterator<Item = Result<Bytes>> + 'static) -> Chunks<T> {
+    Box::new(frames.map(|frame| {
+        decode_batch(&lz4_flex::block::decompress_size_prepended(&frame?).map_err(Error::application)?)
+    }))
 }
 
 pub fn write<T: Data>(file: &mut dyn Write, path: &Path, chunks: Chunks<T>) -> Result<()> {
+    write_frames(file, path, chunks.map(|chunk| pack(&chunk?)))
+}
+
+pub fn write_frames(
+    file: &mut dyn Write,
+    path: &Path,
+    frames: impl Iterator<Item = Result<Bytes>>,
+) -> Result<()> {
+    let mut file = BufWriter::with_capacity(1 << 18, file);
     let mut put =
         |parts: &[&[u8]]| parts.iter().try_for_each(|part| file.write_all(part)).on_path("write", path);
     put(&[MAGIC, &VERSION.to_le_bytes()])?;
-    for chunk in chunks {
-        let frame = pack(&chunk?)?;
+    for frame in frames.chain([Ok(Bytes::new())]) {
+        let frame = frame?;
         put(&[&(frame.len() as u64).to_le_bytes(), &xxh3_64(&frame).to_le_bytes(), &frame])?;
     }
-    put(&[&0u64.to_le_bytes(), &xxh3_64(&[]).to_le_bytes()])
+    file.flush().on_path("write", path)
 }
 
-/// Reads a file, which `path` names in errors, telling `on_read` the size of each frame.
-pub fn read<T: Data>(
-    file: impl Read + 'static,
-    path: PathBuf,
-    on_read: impl Fn(u64) + 'static,
-) -> Result<Chunks<T>> {
-    let mut reader = Reader { file: BufReader::new(Box::new(file)), path };
+/// Reads a file, which `path` names in errors.
+pub fn read<T: Data>(file: impl Read + 'static, path: PathBuf) -> Result<Chunks<T>> {
+    read_frames(file, path).map(unpack_each)
+}
+
+pub fn read_frames<R: Read>(file: R, path: PathBuf) -> Result<impl Iterator<Item = Result<Bytes>> + use<R>> {
+    let mut reader = Reader { file: BufReader::new(file), path };
     if reader.array()? != *MAGIC {
         return Err(reader.damaged());
     }
@@ -51,23 +66,18 @@ pub fn read<T: Data>(
         let problem = format!("the file has format version {version}, and this release reads {VERSION}");
         return Err(Error::path(reader.path, problem));
     }
-    let mut next = move || {
-        let frame = reader.frame()?;
-        if frame.is_empty() {
-            return Ok(None);
-        }
-        on_read(frame.len() as u64);
-        unpack(&frame).map(Some)
-    };
-    Ok(Box::new(iter::from_fn(move || next().transpose()).fuse()))
+    Ok(iter::from_fn(move || {
+        reader.frame().map(|frame| (!frame.is_empty()).then(|| frame.into())).transpose()
+    })
+    .fuse())
 }
 
-struct Reader {
-    file: BufReader<Box<dyn Read>>,
+struct Reader<R> {
+    file: BufReader<R>,
     path: PathBuf,
 }
 
-impl Reader {
+impl<R: Read> Reader<R> {
     /// Allocates as bytes arrive, so a damaged length costs no more memory than the file has bytes.
     fn bytes(&mut self, len: u64) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -98,9 +108,7 @@ mod tests {
     const VERSION_1: &[u8] = include_bytes!("../../tests/checkpoint-v1.bin");
 
     fn read_all(bytes: &[u8]) -> Result<Vec<(String, f64)>> {
-        Ok(read(std::io::Cursor::new(bytes.to_vec()), PathBuf::new(), drop)?
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        Ok(read(std::io::Cursor::new(bytes.to_vec()), PathBuf::new())?.collect::<Result<Vec<_>>>()?.concat())
     }
 
     #[test]

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use crate::ids::{RddId, ShuffleId};
 use crate::partitioner::Partitioning;
-use crate::{Result, SparkContext, StorageLevel, TaskContext};
+use crate::{Place, Result, SparkContext, StorageLevel, TaskContext};
 
 pub use code::Code;
 pub use lease::{Lease, Resource};
@@ -64,6 +64,10 @@ pub struct Recipe {
     pub dependencies: Vec<Dependency>,
     /// Holds data that the driver keeps for `compute`.
     pub lease: Option<Lease>,
+    /// Where each partition is best computed. Most recipes have no entries.
+    pub places: Vec<Vec<Place>>,
+    /// Whether computing each part of the first dependency's partition gives, in turn, each part of its own.
+    pub is_divisible: bool,
 }
 
 pub enum Dependency {
@@ -109,6 +113,52 @@ impl Node {
             }
         }
         claimed
+    }
+
+    /// The shuffles of which each partition reads just the partition of its own number, from left to right.
+    pub fn aligned_shuffles(self: &Arc<Self>) -> Vec<ShuffleId> {
+        let (mut shuffles, mut seen, mut stack) = (Vec::new(), HashSet::new(), vec![self.clone()]);
+        while let Some(node) = stack.pop() {
+            if !seen.insert(node.id) {
+                continue;
+            }
+            for dependency in node.state.lock().recipe.dependencies.iter().rev() {
+                match dependency {
+                    Dependency::Shuffle(shuffle) => shuffles.push(shuffle.id),
+                    Dependency::Narrow { parent, start: Some(0) } if parent.partitions == self.partitions => {
+                        stack.push(parent.clone())
+                    }
+                    Dependency::Narrow { .. } => {}
+                }
+            }
+        }
+        shuffles
+    }
+
+    /// Whether a partition can be computed in parts, from parts of the first of those shuffles.
+    pub fn is_divisible(self: &Arc<Self>) -> bool {
+        let mut node = self.clone();
+        loop {
+            let state = node.state.lock();
+            if !state.recipe.is_divisible
+                || state.level.is_some()
+                || !matches!(state.checkpoint, Checkpoint::None)
+            {
+                return false;
+            }
+            let Some(Dependency::Narrow { parent, .. }) = state.recipe.dependencies.first() else {
+                return true;
+            };
+            let parent = parent.clone();
+            drop(state);
+            node = parent;
+        }
+    }
+}
+
+impl Recipe {
+    pub fn new(compute: Code<AnyCompute>, dependencies: Vec<Dependency>) -> Self {
+        Self { compute, dependencies, lease: None, places: Vec::new(), is_divisible: false }
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{AnyCompute, Code, Dependency, Node, Recipe, Shuffle, Work};
-use crate::StorageLevel;
 use crate::closure::Shipped;
 use crate::ids::{BlockId, RddId};
+use crate::{Place, StorageLevel};
 
 /// All that an executor needs to run a stage's tasks. RDDs name their parents by id, so it is flat.
 #[derive(Serialize, Deserialize)]
@@ -21,6 +21,7 @@ pub struct PlannedRdd {
     pub id: RddId,
     pub compute: Shipped<AnyCompute>,
     pub level: Option<StorageLevel>,
+    pub is_divisible: bool,
 }
 
 /// The part of a lineage that one stage runs: an RDD and its ancestors, back to the shuffles.
@@ -30,20 +31,22 @@ pub struct Cut {
     pub inputs: Vec<Arc<Shuffle>>,
     /// Each cached RDD, later ones first, with the stage's partitions that read it.
     cached: Vec<(RddId, Range<usize>)>,
+    /// Each recipe that has places, with the stage's partition that reads its first.
+    placed: Vec<(usize, Arc<Recipe>)>,
     /// A checkpoint may replace a recipe while the stage runs. The stage still needs what it leased.
     _in_use: Vec<(Arc<Node>, Arc<Recipe>)>,
     _work: Code<Work>,
 }
 
 impl Cut {
-    pub fn new(last: &Arc<Node>, work: &Code<Work>) -> Result<Self, String> {
+    pub fn new(last: &Arc<Node>, work: &Code<Work>, uses_cache: bool) -> Result<Self, String> {
         let (mut rdds, mut inputs) = (BTreeMap::new(), BTreeMap::new());
-        let (mut cached, mut in_use) = (Vec::new(), Vec::new());
+        let (mut cached, mut placed, mut in_use) = (Vec::new(), Vec::new(), Vec::new());
         let (mut seen, mut stack) = (HashSet::new(), vec![(last.clone(), Some(0))]);
         while let Some((node, first)) = stack.pop() {
             let (recipe, level) = {
                 let state = node.state.lock();
-                (state.recipe.clone(), state.level)
+                (state.recipe.clone(), state.level.filter(|_| uses_cache))
             };
             for dependency in &recipe.dependencies {
                 match dependency {
@@ -59,7 +62,9 @@ impl Cut {
             if let Some(first) = first.filter(|_| level.is_some()) {
                 cached.push((node.id, first..first + node.partitions));
             }
-            rdds.insert(node.id, PlannedRdd { id: node.id, compute: recipe.compute.shipped.clone()?, level });
+            placed.extend(first.filter(|_| !recipe.places.is_empty()).map(|first| (first, recipe.clone())));
+            let (compute, is_divisible) = (recipe.compute.shipped.clone()?, recipe.is_divisible);
+            rdds.insert(node.id, PlannedRdd { id: node.id, compute, level, is_divisible });
             in_use.push((node, recipe));
         }
         let plan = Arc::new(StagePlan { work: work.shipped.clone()?, rdds: rdds.into_values().collect() });
@@ -67,9 +72,18 @@ impl Cut {
             plan,
             inputs: inputs.into_values().collect(),
             cached,
+            placed,
             _in_use: in_use,
             _work: work.clone(),
         })
+    }
+
+    /// Where the sources of one of the stage's partitions are best read.
+    pub fn places(&self, partition: usize) -> impl Iterator<Item = &Place> {
+        self.placed
+            .iter()
+            .filter_map(move |(first, recipe)| recipe.places.get(partition.checked_sub(*first)?))
+            .flatten()
     }
 
     /// The cache blocks that would save work for one of the stage's partitions, best first.

@@ -6,6 +6,7 @@
 
 pub mod aggregate;
 pub mod join;
+pub mod limit;
 mod pool;
 pub mod sort;
 mod table;

@@ -1,7 +1,7 @@
 //! External merge sort.
 
 use std::cmp::Ordering;
-use std::io::{BufWriter, Seek};
+use std::io::Seek;
 use std::{iter, mem};
 
 use itertools::Itertools;
@@ -87,14 +87,13 @@ impl<T: Data, O: Order<T>> Runs<T, O> {
 
     fn write(&self, sorted: impl Iterator<Item = T> + 'static) -> Result<Chunks<T>> {
         let folder = self.task.temporary_dir();
-        let mut file = BufWriter::new(tempfile::tempfile_in(folder).on_path("spill to", folder)?);
+        let mut file = tempfile::tempfile_in(folder).on_path("spill to", folder)?;
         records::write(&mut file, folder, chunked_by(self.frame_len, sorted))?;
         let bytes = file.stream_position().on_path("spill to", folder)?;
         self.task.measure(|metrics| metrics.spilled_bytes += bytes);
         self.task.check_stopped()?;
-        let (mut file, _) = file.into_parts();
         file.rewind().on_path("spill to", folder)?;
-        records::read(file, folder.to_owned(), drop)
+        records::read(file, folder.to_owned())
     }
 }
 

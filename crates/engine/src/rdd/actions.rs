@@ -1,8 +1,10 @@
 //! Actions that bring records, or something computed from them, to the driver.
 
+use firesteel_contract::conf::keys;
 use itertools::Itertools;
 
 use super::Rdd;
+use crate::scheduler::Venue;
 use crate::{AppResult, Data, Error, Portable, Records, Result};
 
 /// How many times more partitions `take` reads in each round, as in Spark.
@@ -65,6 +67,7 @@ impl<T: Data> Rdd<T> {
     }
 
     /// The first `count` records. It computes only as many partitions, and chunks of them, as it needs.
+    /// With `spark.localExecution.enabled`, the driver tries the first partition itself.
     ///
     /// ```
     /// # let spark = firesteel_engine::SparkContext::local(1)?;
@@ -72,17 +75,20 @@ impl<T: Data> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn take(&self, count: usize) -> Result<Vec<T>> {
+        let may_be_local = self.spark.conf().get(keys::LOCAL_EXECUTION)?;
         let (mut taken, mut scanned) = (Vec::new(), 0);
         while taken.len() < count && scanned < self.num_partitions() {
             let partitions = scanned..(scanned * TAKE_GROWTH).clamp(1, self.num_partitions());
             let wanted = count - taken.len();
+            let venue = if scanned == 0 && may_be_local { Venue::Driver } else { Venue::Executors };
             scanned = partitions.end;
-            let heads = self.run_job("take", partitions, wanted, |wanted, _, chunks| {
-                Ok(Records::new(chunks).take(*wanted).collect::<Vec<_>>())
-            })?;
+            let heads =
+                self.run_tasks_on(venue, "take", partitions.collect(), wanted, |wanted, _, chunks| {
+                    Ok(Records::new(chunks).take(*wanted).collect::<Vec<_>>())
+                })?;
             taken.extend(heads.into_iter().flatten().take(wanted));
         }
-        Ok(taken)
+        self.write_checkpoints().map(|()| taken)
     }
 
     /// The first record, if there is one.

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::Rdd;
-use super::narrow::Keys;
+use super::narrow::{ON_GROUPS, ON_PARTITIONS};
 use crate::memory::aggregate::{self, append, push};
 use crate::partitioner::Partitioning;
 use crate::{Data, Key, Partitioner, Portable, Result};
@@ -106,7 +106,7 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         // Grouping before the shuffle would leave as much to move.
         self.partitioned(&self.natural_partitioning()).narrow(
             "group_by_key",
-            Keys::Kept,
+            ON_GROUPS,
             (),
             |_, task, _, chunks| aggregate::fully(task, chunks, |value| vec![value], push, append),
         )
@@ -160,14 +160,14 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         combine: impl Fn(C, C) -> C + Portable,
     ) -> Rdd<(K, C)> {
         if self.node.partitioning.as_ref() == Some(partitioning) {
-            return self.narrow(name, Keys::Kept, captured, move |captured, task, _, chunks| {
+            return self.narrow(name, ON_GROUPS, captured, move |captured, task, _, chunks| {
                 aggregate::fully(task, chunks, |value| create(&captured, value), merge, combine)
             });
         }
-        let partials = self.narrow(name, Keys::Changed, captured, move |captured, task, _, chunks| {
+        let partials = self.narrow(name, ON_PARTITIONS, captured, move |captured, task, _, chunks| {
             Ok(aggregate::partially(task, chunks, move |value| create(&captured, value), merge))
         });
-        partials.partitioned(partitioning).narrow(name, Keys::Kept, (), move |_, task, _, chunks| {
+        partials.partitioned(partitioning).narrow(name, ON_GROUPS, (), move |_, task, _, chunks| {
             aggregate::fully(task, chunks, |partial| partial, combine, combine)
         })
     }
@@ -196,7 +196,7 @@ impl<T: Key> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn distinct(&self) -> Self {
-        self.as_keys().reduce_by_key(|(), ()| ()).keys()
+        self.distinct_keys().keys()
     }
 
     /// How often each record occurs.
@@ -208,6 +208,10 @@ impl<T: Key> Rdd<T> {
     /// ```
     pub fn count_by_value(&self) -> Result<HashMap<T, u64>> {
         self.as_keys().count_by_key()
+    }
+
+    pub(super) fn distinct_keys(&self) -> Rdd<(T, ())> {
+        self.as_keys().reduce_by_key(|(), ()| ())
     }
 
     pub(super) fn as_keys(&self) -> Rdd<(T, ())> {

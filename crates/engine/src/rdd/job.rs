@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use super::Rdd;
 use crate::codec::{decode, encode};
 use crate::job_group;
-use crate::lineage::{Code, Work};
-use crate::scheduler::Job;
+use crate::lineage::{Code, Cut, Work};
+use crate::scheduler::{Job, Venue};
 use crate::{Chunks, Data, Error, Portable, Result, TaskContext};
 
 impl<T: Data> Rdd<T> {
@@ -41,6 +41,17 @@ impl<T: Data> Rdd<T> {
         captured: C,
         f: impl Fn(&C, &TaskContext, Chunks<T>) -> Result<R> + Portable,
     ) -> Result<Vec<R>> {
+        self.run_tasks_on(Venue::Executors, name, partitions, captured, f)
+    }
+
+    pub(super) fn run_tasks_on<C: Data, R: Data>(
+        &self,
+        venue: Venue,
+        name: &'static str,
+        partitions: Vec<usize>,
+        captured: C,
+        f: impl Fn(&C, &TaskContext, Chunks<T>) -> Result<R> + Portable,
+    ) -> Result<Vec<R>> {
         let mut results = BTreeMap::new();
         for partition in &partitions {
             if *partition >= self.num_partitions()
@@ -54,13 +65,18 @@ impl<T: Data> Rdd<T> {
         let work = Code::new((self.handle(), captured), move |(rdd, captured)| -> Work {
             Box::new(move |task| encode(&f(&captured, task, rdd.read(task, task.partition())?)?))
         });
-        self.spark.await_executors()?;
+        let reads_no_shuffle = || Cut::new(&self.node, &work, false).is_ok_and(|cut| cut.inputs.is_empty());
+        let venue = if venue == Venue::Driver && reads_no_shuffle() { venue } else { Venue::Executors };
+        if venue == Venue::Executors {
+            self.spark.await_executors()?;
+        }
         let job = Job {
             id: self.spark.next_job(),
             name,
             rdd: self.node.clone(),
             partitions: partitions.clone(),
             work,
+            venue,
         };
         job_group::run(self.spark.driver(), job, |partition, bytes| {
             drop(results.insert(partition, decode(&bytes)))

@@ -4,7 +4,7 @@ use std::iter;
 
 use itertools::iproduct;
 
-use super::narrow::Keys;
+use super::narrow::ON_VALUES;
 use super::{Handle, Rdd, Shape, recipe};
 use crate::memory::join::{self, or_none};
 use crate::partitioner::Partitioning;
@@ -74,7 +74,7 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn cogroup<W: Data>(&self, other: &Rdd<(K, W)>) -> Matched<K, Vec<V>, Vec<W>> {
-        self.meet("cogroup", other, |task, partition, left, right| {
+        self.meet("cogroup", other, false, |task, partition, left, right| {
             join::cogroup(
                 task,
                 Records::new(left.read(task, partition)?),
@@ -102,8 +102,8 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         other: &Rdd<(K, W)>,
         pair: impl Fn(V, Option<W>) -> Option<U> + Portable,
     ) -> Rdd<(K, U)> {
-        self.meet(name, other, move |task, partition, left, right| {
-            join::join(task, || left.read(task, partition), right.read(task, partition)?, pair)
+        self.meet(name, other, true, move |task, partition, left, right| {
+            join::join(task, || left.read(task, partition), right.read(&task.only(None), partition)?, pair)
         })
     }
 
@@ -112,6 +112,7 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         &self,
         name: &'static str,
         other: &Rdd<(K, W)>,
+        is_divisible: bool,
         f: impl Fn(&TaskContext, usize, &Handle<(K, V)>, &Handle<(K, W)>) -> Result<Chunks<(K, U)>> + Portable,
     ) -> Rdd<(K, U)> {
         let existing = [&other.node, &self.node]
@@ -121,11 +122,12 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         let partitions = self.shuffle_partitions().max(other.shuffle_partitions());
         let partitioning = existing.unwrap_or_else(|| Partitioning::new::<K, _>(HashPartitioner(partitions)));
         let (left, right) = (self.partitioned(&partitioning), other.partitioned(&partitioning));
-        let recipe = recipe(
+        let mut recipe = recipe(
             vec![left.one_to_one(), right.one_to_one()],
             (left.handle(), right.handle()),
             move |(left, right), task, partition| f(task, partition, left, right),
         );
+        recipe.is_divisible = is_divisible;
         self.combined_with(other, Shape::keyed(name, &partitioning), recipe)
     }
 }
@@ -142,7 +144,7 @@ impl<K: Data, V: Data> Rdd<(K, V)> {
     where
         I: IntoIterator<Item: Data> + 'static,
     {
-        self.narrow("flat_map_values", Keys::Kept, (), move |_, _, _, chunks| {
+        self.narrow("flat_map_values", ON_VALUES, (), move |_, _, _, chunks| {
             Ok(chunked(Records::new(chunks).flat_map(move |(key, value)| iter::repeat(key).zip(f(value)))))
         })
     }
@@ -157,8 +159,7 @@ impl<T: Key> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn intersection(&self, other: &Self) -> Self {
-        let [left, right] = [self, other].map(|side| side.as_keys().reduce_by_key(|(), ()| ()));
-        left.join(&right).keys()
+        self.distinct_keys().join(&other.distinct_keys()).keys()
     }
 
     /// The records that `other` does not have. Duplicates stay.

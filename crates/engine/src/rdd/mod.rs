@@ -13,6 +13,7 @@ mod numbering;
 mod objects;
 mod parallelize;
 mod pipe;
+mod rebalance;
 mod repartition;
 mod sample;
 mod sort;
@@ -34,7 +35,7 @@ use crate::lineage::{AnyCompute, Code, Dependency, Node, Recipe};
 use crate::partitioner::Partitioning;
 use crate::{Chunks, Data, Portable, Result, SparkContext, TaskContext};
 
-pub use source::Source;
+pub use source::{Place, Source};
 pub use statistics::Stats;
 
 /// A resilient distributed dataset: records of type `T` in partitions, and the way to compute them.
@@ -86,7 +87,7 @@ fn recipe<T: Data, S: Data>(
         let compute: Compute<T> = Box::new(move |task, partition| compute(&state, task, partition));
         Box::new(compute) as AnyCompute
     });
-    Recipe { compute, dependencies, lease: None }
+    Recipe::new(compute, dependencies)
 }
 
 impl<T: Data> Rdd<T> {

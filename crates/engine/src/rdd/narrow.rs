@@ -7,12 +7,19 @@ use super::{Rdd, Shape, recipe};
 use crate::record::{CHUNK_LEN, chunked};
 use crate::{Chunks, Data, Error, Portable, Records, Result, TaskContext};
 
-/// Whether an operator leaves each pair under the same key, and so in the right partition.
-#[derive(PartialEq)]
-pub(super) enum Keys {
-    Kept,
-    Changed,
+/// What an operator can promise about its output.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    /// Each pair stays under its key, and so in the right partition.
+    keeps_keys: bool,
+    /// What it gives for a record depends on no other.
+    is_record_wise: bool,
 }
+
+pub(super) const ON_RECORDS: Traits = Traits { keeps_keys: false, is_record_wise: true };
+pub(super) const ON_VALUES: Traits = Traits { keeps_keys: true, is_record_wise: true };
+pub(super) const ON_PARTITIONS: Traits = Traits { keeps_keys: false, is_record_wise: false };
+pub(super) const ON_GROUPS: Traits = Traits { keeps_keys: true, is_record_wise: false };
 
 impl<T: Data> Rdd<T> {
     /// Applies `f` to each record.
@@ -36,7 +43,7 @@ impl<T: Data> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn map_with<C: Data, U: Data>(&self, captured: C, f: impl Fn(&C, T) -> U + Portable) -> Rdd<U> {
-        self.each_chunk("map", Keys::Changed, captured, move |captured, chunk| {
+        self.each_chunk("map", ON_RECORDS, captured, move |captured, chunk| {
             chunk.into_iter().map(|record| f(captured, record)).collect()
         })
     }
@@ -53,7 +60,7 @@ impl<T: Data> Rdd<T> {
     where
         E: Into<Box<dyn std::error::Error + Send + Sync>>,
     {
-        self.narrow("try_map", Keys::Changed, (), move |_, _, _, chunks| {
+        self.narrow("try_map", ON_RECORDS, (), move |_, _, _, chunks| {
             Ok(Box::new(chunks.map(move |chunk| {
                 chunk?.into_iter().map(|record| f(record).map_err(Error::application)).collect()
             })))
@@ -79,7 +86,7 @@ impl<T: Data> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn filter_with<C: Data>(&self, captured: C, keep: impl Fn(&C, &T) -> bool + Portable) -> Self {
-        self.each_chunk("filter", Keys::Kept, captured, move |captured, mut chunk| {
+        self.each_chunk("filter", ON_VALUES, captured, move |captured, mut chunk| {
             chunk.retain(|record| keep(captured, record));
             chunk
         })
@@ -110,7 +117,7 @@ impl<T: Data> Rdd<T> {
     where
         I: IntoIterator<Item: Data> + 'static,
     {
-        self.narrow("flat_map", Keys::Changed, captured, move |captured, _, _, chunks| {
+        self.narrow("flat_map", ON_RECORDS, captured, move |captured, _, _, chunks| {
             Ok(chunked(Records::new(chunks).flat_map(move |record| f(&captured, record))))
         })
     }
@@ -126,7 +133,7 @@ impl<T: Data> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn flat_map_into<U: Data>(&self, f: impl Fn(T, &mut Vec<U>) + Portable) -> Rdd<U> {
-        self.narrow("flat_map", Keys::Changed, (), move |_, _, _, chunks| {
+        self.narrow("flat_map", ON_RECORDS, (), move |_, _, _, chunks| {
             let mut records = Records::new(chunks).fuse();
             Ok(Box::new(iter::from_fn(move || {
                 let mut chunk = Vec::with_capacity(CHUNK_LEN + CHUNK_LEN / 4);
@@ -171,7 +178,7 @@ impl<T: Data> Rdd<T> {
     where
         I: IntoIterator<Item: Data> + 'static,
     {
-        self.narrow("map_partitions", Keys::Changed, captured, move |captured, _, partition, chunks| {
+        self.narrow("map_partitions", ON_PARTITIONS, captured, move |captured, _, partition, chunks| {
             Ok(chunked(f(&captured, partition, Records::new(chunks))))
         })
     }
@@ -204,7 +211,7 @@ impl<T: Data> Rdd<T> {
         captured: C,
         f: impl Fn(Arc<C>, &TaskContext, usize, Chunks<T>) -> Result<Chunks<U>> + Portable,
     ) -> Rdd<U> {
-        self.narrow(name, Keys::Changed, captured, f)
+        self.narrow(name, ON_PARTITIONS, captured, f)
     }
 
     /// Pairs each record with the key that `key` gives for it.
@@ -221,26 +228,28 @@ impl<T: Data> Rdd<T> {
     pub(super) fn narrow<C: Data, U: Data>(
         &self,
         name: &'static str,
-        keys: Keys,
+        traits: Traits,
         captured: C,
         f: impl Fn(Arc<C>, &TaskContext, usize, Chunks<T>) -> Result<Chunks<U>> + Portable,
     ) -> Rdd<U> {
-        let partitioning = self.node.partitioning.clone().filter(|_| keys == Keys::Kept);
+        let partitioning = self.node.partitioning.clone().filter(|_| traits.keeps_keys);
         let state = (self.handle(), Arc::new(captured));
-        let recipe = recipe(vec![self.one_to_one()], state, move |(parent, captured), task, partition| {
-            f(captured.clone(), task, partition, parent.read(task, partition)?)
-        });
+        let mut recipe =
+            recipe(vec![self.one_to_one()], state, move |(parent, captured), task, partition| {
+                f(captured.clone(), task, partition, parent.read(task, partition)?)
+            });
+        recipe.is_divisible = traits.is_record_wise;
         Rdd::define(&self.spark, Shape { name, partitions: self.num_partitions(), partitioning }, recipe)
     }
 
     pub(super) fn each_chunk<C: Data, U: Data>(
         &self,
         name: &'static str,
-        keys: Keys,
+        traits: Traits,
         captured: C,
         f: impl Fn(&C, Vec<T>) -> Vec<U> + Portable,
     ) -> Rdd<U> {
-        self.narrow(name, keys, captured, move |captured, _, _, chunks| {
+        self.narrow(name, traits, captured, move |captured, _, _, chunks| {
             Ok(Box::new(chunks.map(move |chunk| Ok(f(&captured, chunk?)))))
         })
     }
@@ -270,7 +279,7 @@ impl<K: Data, V: Data> Rdd<(K, V)> {
         captured: C,
         f: impl Fn(&C, V) -> U + Portable,
     ) -> Rdd<(K, U)> {
-        self.each_chunk("map_values", Keys::Kept, captured, move |captured, chunk| {
+        self.each_chunk("map_values", ON_VALUES, captured, move |captured, chunk| {
             chunk.into_iter().map(|(key, value)| (key, f(captured, value))).collect()
         })
     }

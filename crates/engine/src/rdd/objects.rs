@@ -1,13 +1,11 @@
 //! Folders of serialised records, which is what object files and checkpoints both are.
 
 use std::any::type_name;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Rdd, Shape, recipe};
-use crate::error::During;
 use crate::files::staging::{OBJECTS_MARKER, Staging, part_name, write_part};
 use crate::files::store::{Entry, Kind, Part, Site, Stores};
 use crate::files::{listing, records};
@@ -68,11 +66,7 @@ impl SparkContext {
 }
 
 pub(super) fn write<T: Data>(site: &Site, task: &TaskContext, chunks: Chunks<T>) -> Result<Part> {
-    write_part(task, site, &part_name(task.partition()), |file, path| {
-        let mut file = BufWriter::with_capacity(1 << 18, file);
-        records::write(&mut file, path, chunks)?;
-        file.flush().on_path("write", path)
-    })
+    write_part(task, site, &part_name(task.partition()), |file, path| records::write(file, path, chunks))
 }
 
 pub(super) fn commit<T>(staging: Staging, parts: &[Part]) -> Result<PathBuf> {
@@ -108,8 +102,8 @@ fn without_modules(name: &str) -> String {
 
 pub(super) fn reading<T: Data>(parts: Vec<Entry>) -> Recipe {
     recipe(Vec::new(), parts, |parts, task, partition| {
-        let (file, task) = (task.process().stores.open(&parts[partition], 0)?, task.clone());
-        let count = move |bytes| task.measure(|metrics| metrics.input_bytes += bytes);
-        records::read::<T>(file, parts[partition].path.clone(), count)
+        let part = &parts[partition];
+        task.measure(|metrics| metrics.input_bytes += part.len);
+        records::read::<T>(task.process().stores.open(part, 0)?, part.path.clone())
     })
 }

@@ -95,8 +95,9 @@ impl<T: Data> Rdd<T> {
         let lease = self.spark.driver().lease(Resource::Shuffle(id));
         let dependency =
             Dependency::Shuffle(Arc::new(Shuffle { id, parent: self.node.clone(), write, _lease: lease }));
-        let recipe =
+        let mut recipe =
             recipe(vec![dependency], id, |id, task, partition| shuffle::read::<T>(task, *id, partition));
+        recipe.is_divisible = true;
         Self::define(&self.spark, shape, recipe)
     }
 

@@ -1,5 +1,5 @@
 use super::Rdd;
-use super::narrow::Keys;
+use super::narrow::ON_GROUPS;
 use crate::memory::sort::sort;
 use crate::{Chunks, Data, Portable, RangePartitioner, Records, Result};
 
@@ -31,7 +31,7 @@ impl<K: Data + Ord, V: Data> Rdd<(K, V)> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn sort_within_partitions(&self) -> Self {
-        self.narrow("sort_by_key", Keys::Kept, (), |_, task, _, chunks| {
+        self.narrow("sort_by_key", ON_GROUPS, (), |_, task, _, chunks| {
             sort(task, chunks, |a: &(K, V), b: &(K, V)| a.0.cmp(&b.0))
         })
     }

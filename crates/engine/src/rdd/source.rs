@@ -31,6 +31,12 @@ pub trait Source: Data {
     /// How many partitions it has.
     fn partitions(&self) -> usize;
 
+    /// Where a partition is best computed, such as beside the shard that it reads. Its task waits
+    /// `spark.locality.wait` for such an executor.
+    fn preferred_locations(&self, _partition: usize) -> Vec<Place> {
+        Vec::new()
+    }
+
     /// One partition's records. They must be the same, in the same order, each time.
     fn compute(
         &self,
@@ -39,11 +45,25 @@ pub trait Source: Data {
     ) -> Result<Box<dyn Iterator<Item = Result<Self::Record>>>>;
 }
 
+/// Where a task may prefer to run.
+///
+/// ```
+/// let places = vec![firesteel_engine::Place::Host("node-7".into())];
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The executor whose [`TaskContext::executor_id`] this is.
+    Executor(u64),
+    /// Any executor on the node of this name, or at this IP address.
+    Host(String),
+}
+
 impl SparkContext {
     /// The RDD that a [`Source`] describes. That trait has an example.
     pub fn source<S: Source>(&self, source: S) -> Rdd<S::Record> {
         let shape = Shape::new("source", source.partitions());
-        let recipe = recipe(Vec::new(), source, |source, task, partition| {
+        let places = (0..shape.partitions).map(|partition| source.preferred_locations(partition)).collect();
+        let mut recipe = recipe(Vec::new(), source, |source, task, partition| {
             let mut records = source.compute(partition, task)?.fuse();
             let mut next = move || {
                 Ok(Some(records.by_ref().take(CHUNK_LEN).collect::<Result<Vec<_>>>()?)
@@ -51,6 +71,7 @@ impl SparkContext {
             };
             Ok(Box::new(std::iter::from_fn(move || next().transpose())))
         });
+        recipe.places = places;
         Rdd::define(self, shape, recipe)
     }
 

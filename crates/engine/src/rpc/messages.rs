@@ -8,6 +8,7 @@ use bytes::Bytes;
 use firesteel_contract::Conf;
 use serde::{Deserialize, Serialize};
 
+use crate::StorageLevel;
 use crate::files::added::Catalog;
 use crate::ids::{BlockId, Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Resource, StagePlan};
@@ -22,6 +23,12 @@ pub enum Command {
     Kill(TaskId),
     Forget(StageId),
     Release(Resource),
+    /// Asks for a replica of a cached partition.
+    Copy {
+        block: BlockId,
+        level: StorageLevel,
+        from: ExecutorInfo,
+    },
     Take(Standing),
     /// The application has ended.
     Stop,
@@ -54,14 +61,25 @@ pub enum Update {
         fingerprint: u128,
     },
     TaskEnded(TaskEnd),
+    Copied(Copied),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExecutorInfo {
     pub id: ExecutorId,
+    /// With none, it runs only the jobs that are meant for the driver.
     pub cores: usize,
+    /// The name of its machine, where the launcher tells it.
+    pub node: Option<String>,
     /// Where peers fetch its shuffle output. The executor inside a driver has no peers.
     pub address: Option<SocketAddr>,
+}
+
+impl ExecutorInfo {
+    /// The names by which a [`Place`](crate::Place) can mean it.
+    pub fn hosts(&self) -> impl Iterator<Item = String> {
+        self.node.clone().into_iter().chain(self.address.map(|address| address.ip().to_string()))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,9 +87,29 @@ pub struct TaskEnd {
     pub task: TaskId,
     pub outcome: Result<TaskSuccess, TaskFailure>,
     pub metrics: TaskMetrics,
-    /// The blocks that the task added to its executor's cache.
-    pub cached: Vec<BlockId>,
+    /// The blocks that the task found in its executor's cache, added to it or evicted.
+    pub blocks: Vec<BlockUpdate>,
 }
+
+/// How a block is now kept, if it is.
+pub type BlockUpdate = (BlockId, Option<BlockStatus>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BlockStatus {
+    pub level: StorageLevel,
+    pub is_in_memory: bool,
+    pub bytes: u64,
+}
+
+/// The end of a [`Command::Copy`]. If it failed, the block is not among the updates.
+#[derive(Serialize, Deserialize)]
+pub struct Copied {
+    pub executor: ExecutorId,
+    pub block: BlockId,
+    pub updates: Vec<BlockUpdate>,
+}
+
+pub type Holders = Vec<ExecutorInfo>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct TaskSuccess {
@@ -111,7 +149,7 @@ pub struct Holding {
     pub maps: Vec<usize>,
 }
 
-/// Asks the driver for one partition of a parallelized collection, or for a broadcast.
+/// Names a partition of a parallelized collection, a broadcast, or a cached partition.
 pub type SliceId = BlockId;
 
 pub type Slice = Bytes;
@@ -130,11 +168,14 @@ pub struct Fetch {
     pub shuffle: ShuffleId,
     pub maps: Vec<usize>,
     pub reduce: usize,
+    /// If not, the segments come with their sizes alone.
+    pub wants_records: bool,
 }
 
 /// A batch of the records that one map task wrote for one reduce partition.
 #[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub map: usize,
+    pub len: u64,
     pub batch: Bytes,
 }

@@ -108,7 +108,7 @@ mod tests {
     use futures::stream::{self, Empty};
     use tonic::{Code, Request, Response, Status};
 
-    use super::messages::{Fetch, Segment};
+    use super::messages::{Fetch, Segment, Slice, SliceId};
     use super::*;
     use crate::ids::ShuffleId;
 
@@ -118,13 +118,19 @@ mod tests {
     impl Blocks for NoBlocks {
         type FetchStream = Empty<Result<Segment, Status>>;
 
+        type BorrowStream = Empty<Result<Slice, Status>>;
+
+        async fn borrow(&self, _: Request<SliceId>) -> Result<Response<Self::BorrowStream>, Status> {
+            Ok(Response::new(stream::empty()))
+        }
+
         async fn fetch(&self, _: Request<Fetch>) -> Result<Response<Self::FetchStream>, Status> {
             Ok(Response::new(stream::empty()))
         }
     }
 
     async fn call(endpoint: Endpoint) -> Result<(), Code> {
-        let request = Fetch { shuffle: ShuffleId(0), maps: Vec::new(), reduce: 0 };
+        let request = Fetch { shuffle: ShuffleId(0), maps: Vec::new(), reduce: 0, wants_records: true };
         BlocksClient::new(endpoint.connect_lazy())
             .fetch(request)
             .await

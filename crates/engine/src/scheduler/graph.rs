@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::stage::{Output, Stage};
-use super::{Action, Event, Job, Scheduler};
+use super::{Action, Event, Job, Scheduler, Venue};
 use crate::ids::{JobId, StageId};
 use crate::lineage::{Cut, Shuffle};
 use crate::rpc::messages::Command;
@@ -11,12 +11,15 @@ use crate::rpc::messages::Command;
 impl Scheduler {
     pub(super) fn submit(&mut self, job: Job) {
         self.emit(Event::JobStarted { job: job.id, name: job.name });
-        match Cut::new(&job.rdd, &job.work) {
+        match Cut::new(&job.rdd, &job.work, job.venue == Venue::Executors) {
             Ok(_) if job.partitions.is_empty() => self.finish_job(job.id, Ok(())),
             Ok(cut) => {
-                let output = Output::Job { id: job.id, result_bytes: 0 };
+                let output = Output::Job { id: job.id, result_bytes: 0, venue: job.venue };
                 let stage = self.add_stage(Stage::new(job.name, output, cut, job.partitions));
-                self.require_input(stage);
+                match job.venue {
+                    Venue::Executors => self.require_input(stage),
+                    Venue::Driver => self.run_on_driver(stage),
+                }
             }
             Err(error) => self.finish_job(job.id, Err(error)),
         }
@@ -59,7 +62,7 @@ impl Scheduler {
             return Ok(*stage);
         }
         let (id, name) = (shuffle.id, shuffle.parent.name);
-        let cut = Cut::new(&shuffle.parent, &shuffle.write)?;
+        let cut = Cut::new(&shuffle.parent, &shuffle.write, true)?;
         let missing = self.map_outputs.missing(id, shuffle.parent.partitions);
         let stage = self.add_stage(Stage::new(name, Output::Shuffle(shuffle), cut, missing));
         self.writers.insert(id, stage);
@@ -81,8 +84,11 @@ impl Scheduler {
         }
     }
 
-    /// Ends a stage all of whose tasks have succeeded.
-    pub(super) fn complete_stage(&mut self, id: StageId) {
+    /// Ends a stage once all its tasks have succeeded and its replicas are made.
+    pub(super) fn complete_if_done(&mut self, id: StageId) {
+        if self.stages.get(&id).is_none_or(|stage| stage.unfinished + stage.copies > 0) {
+            return;
+        }
         let Some(stage) = self.remove_stage(id, true) else { return };
         if let Output::Job { id: job, .. } = stage.output {
             self.finish_job(job, Ok(()));
@@ -131,8 +137,9 @@ impl Scheduler {
         if let Output::Shuffle(shuffle) = &stage.output {
             self.writers.remove(&shuffle.id);
         }
-        let tasks = self.running.values().filter(|(task, _)| task.stage == id);
-        self.actions.extend(tasks.map(|(task, executor)| Action::Send(*executor, Command::Kill(task.id))));
+        let tasks = self.running.values().filter(|running| running.task.stage == id && !running.has_lost);
+        self.actions
+            .extend(tasks.map(|running| Action::Send(running.executor, Command::Kill(running.task.id))));
         self.actions
             .extend(stage.prepared.iter().map(|executor| Action::Send(*executor, Command::Forget(id))));
         if !stage.prepared.is_empty() {

@@ -1,6 +1,8 @@
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use crate::ids::{Epoch, ExecutorId, ShuffleId};
+use crate::rpc::messages::{ExecutorInfo, Holding, Located};
 
 /// The map output tracker: which executor holds each map task's output.
 #[derive(Default)]
@@ -15,6 +17,8 @@ struct Outputs {
     holders: Vec<Option<ExecutorId>>,
     has_run: Vec<bool>,
     missing: usize,
+    /// Made once for all the executors that ask.
+    located: Located,
 }
 
 impl MapOutputs {
@@ -32,6 +36,7 @@ impl MapOutputs {
             holders: vec![None; maps],
             has_run: vec![false; maps],
             missing: maps,
+            located: None,
         });
         (0..maps).filter(|map| outputs.holders[*map].is_none()).collect()
     }
@@ -44,12 +49,21 @@ impl MapOutputs {
     }
 
     /// Each executor's map partitions, once the shuffle is complete.
-    pub fn by_executor(&self, shuffle: ShuffleId) -> Option<BTreeMap<ExecutorId, Vec<usize>>> {
-        let mut maps = BTreeMap::<_, Vec<_>>::new();
-        for (map, holder) in self.shuffles.get(&shuffle)?.holders.iter().enumerate() {
-            maps.entry((*holder)?).or_default().push(map);
-        }
-        Some(maps)
+    pub fn locate(&mut self, shuffle: ShuffleId, info: impl Fn(ExecutorId) -> ExecutorInfo) -> Located {
+        let outputs = self.shuffles.get_mut(&shuffle).filter(|outputs| outputs.missing == 0)?;
+        let gather = || {
+            let mut maps = BTreeMap::<_, Vec<_>>::new();
+            outputs
+                .holders
+                .iter()
+                .flatten()
+                .enumerate()
+                .for_each(|(map, holder)| maps.entry(*holder).or_default().push(map));
+            Arc::new(
+                maps.into_iter().map(|(holder, maps)| Holding { executor: info(holder), maps }).collect(),
+            )
+        };
+        Some(outputs.located.get_or_insert_with(gather).clone())
     }
 
     /// Whether a task of `epoch` may have looked for outputs on `executor` that are already given up.
@@ -65,7 +79,7 @@ impl MapOutputs {
         for (shuffle, outputs) in &mut self.shuffles {
             for (map, holder) in outputs.holders.iter_mut().enumerate() {
                 if holder.take_if(|holder| *holder == executor).is_some() {
-                    outputs.missing += 1;
+                    (outputs.missing, outputs.located) = (outputs.missing + 1, None);
                     lost.push((*shuffle, map));
                 }
             }

@@ -2,14 +2,17 @@
 //!
 //! A job starts as its result stage. A stage whose shuffle input is incomplete gets a parent stage
 //! for just the missing map tasks, and waits for it. The same rule recovers lost output, so there is
-//! no second path for retries. `graph` keeps the stages, `offers` starts tasks and `outcomes` handles
-//! their ends.
+//! no second path for retries. `graph` keeps the stages, `offers` and `speculation` start tasks, and
+//! `outcomes` handles their ends. `map_outputs` and `blocks` know where data lies.
 
+mod blocks;
 mod event;
 mod graph;
 mod map_outputs;
 mod offers;
 mod outcomes;
+mod queue;
+mod speculation;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -17,17 +20,20 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 
-use crate::ids::{ExecutorId, JobId, RddId, ShuffleId, StageId, TaskId};
+use crate::ids::{ExecutorId, JobId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Code, Node, Resource, Work};
-use crate::rpc::messages::{Command, ExecutorInfo, Holding, Located, TaskEnd, TaskSpec};
+use crate::rpc::messages::{Command, Copied, ExecutorInfo, Located, TaskEnd, TaskSpec};
 use crate::shared::Addition;
+use blocks::Blocks;
 use map_outputs::MapOutputs;
 use stage::Stage;
 
 pub use event::Event;
+pub use speculation::Speculation;
 
 /// An action on an RDD: `work` for each of `partitions`, which are distinct.
 pub struct Job {
@@ -36,6 +42,14 @@ pub struct Job {
     pub rdd: Arc<Node>,
     pub partitions: Vec<usize>,
     pub work: Code<Work>,
+    pub venue: Venue,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Venue {
+    Executors,
+    /// Only for a job that reads no shuffle. It caches nothing.
+    Driver,
 }
 
 pub enum Input {
@@ -44,7 +58,10 @@ pub enum Input {
     ExecutorAdded(ExecutorInfo),
     ExecutorLost(ExecutorId, String),
     TaskEnded(TaskEnd),
+    Copied(Copied),
     Release(Resource),
+    /// The time that [`Scheduler::alarm`] asked for has come.
+    Alarm,
 }
 
 pub enum Action {
@@ -55,27 +72,35 @@ pub enum Action {
     Emit(Event),
 }
 
-/// When to give a job up.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct Policy {
+    /// A job is given up at any of these three limits.
     pub task_failures: u32,
     pub stage_attempts: u32,
     pub result_bytes: u64,
+    pub locality_wait: Duration,
+    pub speculation: Option<Speculation>,
 }
 
 pub struct Scheduler {
-    limits: Limits,
+    policy: Policy,
+    /// Times count from the scheduler's start.
+    now: Duration,
+    alarm: Option<Duration>,
+    next_speculation: Duration,
     stages: HashMap<StageId, Stage>,
     /// The stage that is writing each incomplete shuffle. Jobs that need the same shuffle share it.
     writers: HashMap<ShuffleId, StageId>,
     /// The stages that wait for no other, oldest first.
     runnable: BTreeSet<StageId>,
     executors: BTreeMap<ExecutorId, Executor>,
+    /// The executors by the name of their node, and by their address.
+    hosts: HashMap<String, BTreeSet<ExecutorId>>,
     /// The executors with a free core.
     available: BTreeSet<ExecutorId>,
-    running: BTreeMap<TaskId, (TaskSpec, ExecutorId)>,
+    running: BTreeMap<TaskId, Running>,
     map_outputs: MapOutputs,
-    cache_holders: HashMap<RddId, HashMap<usize, ExecutorId>>,
+    blocks: Blocks,
     next_stage: u64,
     next_task: u64,
     actions: Vec<Action>,
@@ -86,53 +111,78 @@ struct Executor {
     busy_cores: usize,
 }
 
+#[derive(Clone, Copy)]
+struct Running {
+    task: TaskSpec,
+    executor: ExecutorId,
+    started: Duration,
+    /// The other task that was started for the same partition.
+    twin: Option<TaskId>,
+    /// Its twin has succeeded.
+    has_lost: bool,
+}
+
 impl Scheduler {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(policy: Policy) -> Self {
         Self {
-            limits,
+            policy,
+            now: Duration::ZERO,
+            alarm: None,
+            next_speculation: Duration::ZERO,
             stages: HashMap::new(),
             writers: HashMap::new(),
             runnable: BTreeSet::new(),
             executors: BTreeMap::new(),
+            hosts: HashMap::new(),
             available: BTreeSet::new(),
             running: BTreeMap::new(),
             map_outputs: MapOutputs::default(),
-            cache_holders: HashMap::new(),
+            blocks: Blocks::default(),
             next_stage: 0,
             next_task: 0,
             actions: Vec::new(),
         }
     }
 
-    pub fn handle(&mut self, input: Input) -> Vec<Action> {
+    pub fn handle(&mut self, now: Duration, input: Input) -> Vec<Action> {
+        (self.now, self.alarm) = (now, None);
         match input {
             Input::Submit(job) => self.submit(job),
             Input::Cancel(job) => self.cancel(job),
-            Input::ExecutorAdded(info) => {
-                self.executors.insert(info.id, Executor { info, busy_cores: 0 });
-                self.available.insert(info.id);
-                self.emit(Event::ExecutorAdded(info));
-            }
+            Input::ExecutorAdded(info) => self.executor_added(info),
             Input::ExecutorLost(executor, reason) => self.executor_lost(executor, reason),
             Input::TaskEnded(end) => self.task_ended(end),
+            Input::Copied(copied) => self.copied(copied),
             Input::Release(resource) => self.release(resource),
+            Input::Alarm => {}
         }
         self.offer_cores();
+        self.speculate();
         mem::take(&mut self.actions)
     }
 
+    /// When there will be something to do even if nothing happens.
+    pub fn alarm(&self) -> Option<Duration> {
+        self.alarm
+    }
+
     /// Where a shuffle's map outputs are, if all of them exist.
-    pub fn locate(&self, shuffle: ShuffleId) -> Located {
-        let holdings =
-            self.map_outputs.by_executor(shuffle)?.into_iter().map(|(executor, maps)| {
-                Some(Holding { executor: self.executors.get(&executor)?.info, maps })
-            });
-        holdings.collect::<Option<_>>().map(Arc::new)
+    pub fn locate(&mut self, shuffle: ShuffleId) -> Located {
+        self.map_outputs.locate(shuffle, |executor| self.executors[&executor].info.clone())
+    }
+
+    fn executor_added(&mut self, info: ExecutorInfo) {
+        if info.cores > 0 {
+            self.available.insert(info.id);
+            info.hosts().for_each(|host| _ = self.hosts.entry(host).or_default().insert(info.id));
+            self.emit(Event::ExecutorAdded(info.clone()));
+        }
+        self.executors.insert(info.id, Executor { info, busy_cores: 0 });
     }
 
     fn release(&mut self, resource: Resource) {
         match resource {
-            Resource::Cache(rdd) => drop(self.cache_holders.remove(&rdd)),
+            Resource::Cache(rdd) => self.blocks.remove(rdd),
             Resource::Shuffle(shuffle) => self.map_outputs.remove(shuffle),
             Resource::Slices(_) => {}
         }

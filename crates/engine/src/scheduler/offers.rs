@@ -1,8 +1,14 @@
 //! Gives free cores to the tasks of runnable stages, oldest stage first.
+//!
+//! A task waits for an executor near its input. Only when a stage has started no such task for the
+//! locality wait may the others take its tasks.
 
 use std::ops::Bound::{Excluded, Unbounded};
+use std::{iter, mem};
 
-use super::{Action, Event, Scheduler};
+use super::stage::Stage;
+use super::{Action, Event, Running, Scheduler};
+use crate::Place;
 use crate::ids::{ExecutorId, StageId, TaskId};
 use crate::rpc::messages::{Command, TaskSpec};
 
@@ -27,28 +33,91 @@ impl Scheduler {
         }
     }
 
+    /// Such a stage is never runnable, so no other executor is offered its tasks.
+    pub(super) fn run_on_driver(&mut self, id: StageId) {
+        let unplaced = self.stages.get_mut(&id).map(|stage| mem::take(&mut stage.unplaced));
+        unplaced
+            .into_iter()
+            .flatten()
+            .for_each(|partition| _ = self.launch(id, partition, ExecutorId::DRIVER, None));
+    }
+
     fn place_tasks(&mut self, id: StageId) {
-        let Some(stage) = self.stages.get_mut(&id) else { return };
-        for partition in stage.unplaced.drain(..) {
-            let mut blocks = stage.cut.useful_blocks(partition);
-            let holder = blocks.find_map(|block| self.cache_holders.get(&block.rdd)?.get(&block.partition));
-            stage.queue.push(partition, holder.copied());
+        let Some(stage) = self.stages.get_mut(&id).filter(|stage| !stage.unplaced.is_empty()) else { return };
+        if stage.queue.is_empty() {
+            stage.patient_until = self.now + self.policy.locality_wait;
         }
+        let (unplaced, mut queue) = (mem::take(&mut stage.unplaced), mem::take(&mut stage.queue));
+        unplaced
+            .into_iter()
+            .for_each(|partition| queue.push(partition, &self.preferred(&self.stages[&id], partition)));
+        self.stages.entry(id).and_modify(|stage| stage.queue = queue);
+    }
+
+    fn preferred(&self, stage: &Stage, partition: usize) -> Vec<ExecutorId> {
+        if let Some(&(_, culprit)) = stage.task_failures.get(&partition) {
+            // The fault may be the executor's, such as a full disk.
+            return self.workers_after(culprit).take(1).collect();
+        }
+        let mut cached = stage.cut.useful_blocks(partition).map(|block| self.blocks.holders(block));
+        if let Some(holders) = cached.find(|holders| !holders.is_empty()) {
+            return holders.to_vec();
+        }
+        let at = |place: &Place| -> Vec<_> {
+            match place {
+                Place::Executor(id) => {
+                    self.executors.get(&ExecutorId(*id)).map(|found| found.info.id).into_iter().collect()
+                }
+                Place::Host(host) => self.hosts.get(host).into_iter().flatten().copied().collect(),
+            }
+        };
+        stage.cut.places(partition).flat_map(at).collect()
+    }
+
+    /// The other executors that take tasks, going round from `first`.
+    pub(super) fn workers_after(&self, first: ExecutorId) -> impl Iterator<Item = ExecutorId> {
+        let others = self.executors.range((Excluded(first), Unbounded)).chain(self.executors.range(..first));
+        others.filter(|(_, executor)| executor.info.cores > 0).map(|(id, _)| *id)
     }
 
     /// Hands out one task to each executor in turn, so that a small stage spreads over all of them.
     fn launch_tasks(&mut self, id: StageId) {
-        let mut takers: Vec<_> = self.available.iter().copied().collect();
-        while !takers.is_empty() {
-            takers.retain(|executor| {
-                self.launch_task(id, *executor).is_some() && self.available.contains(executor)
-            });
+        for is_near in [true, false] {
+            let mut takers: Vec<_> = self.available.iter().copied().collect();
+            while !takers.is_empty() {
+                takers
+                    .retain(|on| self.launch_next(id, *on, is_near).is_some() && self.available.contains(on));
+            }
+        }
+        if let Some(stage) =
+            self.stages.get(&id).filter(|stage| !stage.queue.is_empty() && !self.available.is_empty())
+        {
+            self.alarm = self.alarm.into_iter().chain(iter::once(stage.patient_until)).min();
         }
     }
 
-    fn launch_task(&mut self, id: StageId, on: ExecutorId) -> Option<()> {
+    fn launch_next(&mut self, id: StageId, on: ExecutorId, is_near: bool) -> Option<TaskId> {
+        let stage = self.stages.get_mut(&id)?;
+        let partition = if is_near {
+            stage
+                .queue
+                .pop_near(on)
+                .inspect(|_| stage.patient_until = self.now + self.policy.locality_wait)?
+        } else {
+            stage.queue.pop_other(self.now >= stage.patient_until)?
+        };
+        self.launch(id, partition, on, None)
+    }
+
+    /// Starts a task, which may be the `twin` of one that is running.
+    pub(super) fn launch(
+        &mut self,
+        id: StageId,
+        partition: usize,
+        on: ExecutorId,
+        twin: Option<TaskId>,
+    ) -> Option<TaskId> {
         let (stage, executor) = (self.stages.get_mut(&id)?, self.executors.get_mut(&on)?);
-        let partition = stage.queue.pop(on)?;
         if stage.prepared.is_empty() {
             let started = Event::StageStarted { stage: id, name: stage.name, tasks: stage.unfinished };
             self.actions.push(Action::Emit(started));
@@ -57,20 +126,21 @@ impl Scheduler {
             self.actions.push(Action::Send(on, Command::Prepare(id, stage.cut.plan.clone())));
         }
         executor.busy_cores += 1;
-        if executor.busy_cores == executor.info.cores {
+        if executor.busy_cores >= executor.info.cores {
             self.available.remove(&on);
         }
         let task = TaskSpec {
             id: TaskId(self.next_task),
             stage: id,
             partition,
-            attempt: stage.task_failures.get(&partition).copied().unwrap_or(0),
+            attempt: stage.task_failures.get(&partition).map_or(0, |(count, _)| *count),
             epoch: self.map_outputs.epoch(),
         };
         self.next_task += 1;
-        self.running.insert(task.id, (task, on));
+        self.running
+            .insert(task.id, Running { task, executor: on, started: self.now, twin, has_lost: false });
         self.actions.push(Action::Send(on, Command::Launch(task)));
         self.emit(Event::TaskStarted);
-        Some(())
+        Some(task.id)
     }
 }

@@ -3,35 +3,49 @@
 use firesteel_contract::ByteSize;
 use firesteel_contract::conf::keys;
 
-use super::stage::Output;
-use super::{Action, Event, Scheduler};
+use super::stage::{Output, Stage};
+use super::{Action, Event, Executor, Running, Scheduler, Venue};
 use crate::ids::ExecutorId;
-use crate::rpc::messages::{TaskEnd, TaskFailure, TaskMetrics, TaskSpec, TaskSuccess};
+use crate::rpc::messages::{Command, TaskEnd, TaskFailure, TaskMetrics, TaskSpec, TaskSuccess};
 
 impl Scheduler {
     pub(super) fn task_ended(&mut self, end: TaskEnd) {
         // A task that is not running belongs to an executor that has been given up.
-        let Some((task, executor)) = self.running.remove(&end.task) else { return };
+        let Some(Running { task, executor, started, twin, has_lost }) = self.running.remove(&end.task) else {
+            return;
+        };
         if let Some(holder) = self.executors.get_mut(&executor) {
             holder.busy_cores -= 1;
-            self.available.insert(executor);
+            self.available.extend((holder.busy_cores < holder.info.cores).then_some(executor));
         }
-        let failure = end.outcome.as_ref().err().cloned();
+        let outcome = if has_lost { Err(TaskFailure::Killed) } else { end.outcome };
+        let failure = outcome.as_ref().err().cloned();
         self.emit(Event::TaskEnded { task, executor, failure, metrics: end.metrics });
-        let Some(stage) = self.stages.get_mut(&task.stage) else { return };
-        for block in end.cached {
-            self.cache_holders.entry(block.rdd).or_default().insert(block.partition, executor);
+        self.note_blocks(task.stage, executor, end.blocks);
+        let Some(stage) = self.stages.get_mut(&task.stage).filter(|_| !has_lost) else { return };
+        match (twin.and_then(|twin| self.running.get_mut(&twin)), outcome.is_ok()) {
+            (Some(twin), true) => {
+                twin.has_lost = true;
+                self.actions.push(Action::Send(twin.executor, Command::Kill(twin.task.id)));
+            }
+            (None, false) => stage.unplaced.push(task.partition),
+            (Some(_), false) | (None, true) => {}
         }
-        if end.outcome.is_err() {
-            stage.unplaced.push(task.partition);
-        }
-        match end.outcome {
-            Ok(success) => self.task_succeeded(task, executor, success),
+        match outcome {
+            Ok(success) => {
+                stage.durations.push(self.now - started);
+                self.task_succeeded(task, executor, success);
+            }
             Err(TaskFailure::Error(cause)) => self.task_failed(task, executor, &cause),
             Err(TaskFailure::Fetch { executor: Some(source), cause }) => {
                 self.fetch_failed(task, source, &cause)
             }
             Err(TaskFailure::Fetch { executor: None, .. } | TaskFailure::Killed) => {}
+        }
+        if let Some(Stage { output: Output::Job { venue: Venue::Driver, .. }, .. }) =
+            self.stages.get(&task.stage)
+        {
+            self.run_on_driver(task.stage);
         }
     }
 
@@ -49,10 +63,10 @@ impl Scheduler {
                     self.actions.extend(additions);
                 }
             }
-            Output::Job { id, result_bytes } => {
+            Output::Job { id, result_bytes, .. } => {
                 *result_bytes += result.len() as u64;
-                if *result_bytes > self.limits.result_bytes {
-                    let (key, limit) = (keys::MAX_RESULT_SIZE.name, ByteSize(self.limits.result_bytes));
+                if *result_bytes > self.policy.result_bytes {
+                    let (key, limit) = (keys::MAX_RESULT_SIZE.name, ByteSize(self.policy.result_bytes));
                     let error = format!("the results of {} exceed {key} ({limit})", stage.name);
                     return self.fail_stage(task.stage, &error);
                 }
@@ -62,16 +76,14 @@ impl Scheduler {
         }
         stage.fetch_failures.clear();
         stage.unfinished -= 1;
-        if stage.unfinished == 0 {
-            self.complete_stage(task.stage);
-        }
+        self.complete_if_done(task.stage);
     }
 
     fn task_failed(&mut self, task: TaskSpec, executor: ExecutorId, cause: &str) {
         let Some(stage) = self.stages.get_mut(&task.stage) else { return };
-        let failures = task.attempt + 1;
-        stage.task_failures.insert(task.partition, failures);
-        if failures >= self.limits.task_failures {
+        let failures = stage.task_failures.get(&task.partition).map_or(1, |(count, _)| count + 1);
+        stage.task_failures.insert(task.partition, (failures, executor));
+        if failures >= self.policy.task_failures {
             let times = if failures == 1 { String::new() } else { format!(" {failures} times, last") };
             let error = format!(
                 "task {} of stage {} ({}) failed{times} on executor {executor}: {cause}",
@@ -86,10 +98,11 @@ impl Scheduler {
             return;
         }
         self.discard_outputs(source);
+        self.blocks.discard(source);
         let Some(stage) = self.stages.get_mut(&task.stage) else { return };
         stage.fetch_failures.insert(task.epoch);
         let attempts = stage.fetch_failures.len();
-        if attempts >= self.limits.stage_attempts as usize {
+        if attempts >= self.policy.stage_attempts as usize {
             let error = format!(
                 "stage {} ({}) could not fetch its input in {attempts} attempts, last from executor {source}: {cause}",
                 task.stage, stage.name
@@ -100,20 +113,25 @@ impl Scheduler {
 
     /// The loss is not the fault of the executor's tasks, so it does not count against them.
     pub(super) fn executor_lost(&mut self, executor: ExecutorId, reason: String) {
-        if self.executors.remove(&executor).is_none() {
-            return;
-        }
+        let Some(Executor { info, .. }) = self.executors.remove(&executor) else { return };
         self.available.remove(&executor);
-        self.emit(Event::ExecutorLost { executor, reason });
-        self.cache_holders.values_mut().for_each(|holders| holders.retain(|_, holder| *holder != executor));
-        self.discard_outputs(executor);
-        for stage in self.stages.values_mut() {
-            stage.unplaced.extend(stage.queue.withdraw(executor));
+        for host in info.hosts() {
+            if self.hosts.get_mut(&host).is_some_and(|there| there.remove(&executor) && there.is_empty()) {
+                self.hosts.remove(&host);
+            }
         }
-        let orphans = self.running.values().filter(|(_, on)| *on == executor).map(|(task, _)| task.id);
+        self.emit(Event::ExecutorLost { executor, reason });
+        self.discard_outputs(executor);
+        self.replace_copies(executor);
+        self.stages.values_mut().for_each(|stage| stage.unplaced.extend(stage.queue.withdraw()));
+        let orphans = self
+            .running
+            .values()
+            .filter(|running| running.executor == executor)
+            .map(|running| running.task.id);
         for task in orphans.collect::<Vec<_>>() {
             let outcome = Err(TaskFailure::Killed);
-            self.task_ended(TaskEnd { task, outcome, metrics: TaskMetrics::default(), cached: Vec::new() });
+            self.task_ended(TaskEnd { task, outcome, metrics: TaskMetrics::default(), blocks: Vec::new() });
         }
     }
 

@@ -1,6 +1,9 @@
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
+use super::Venue;
+use super::queue::Queue;
 use crate::ids::{Epoch, ExecutorId, JobId, StageId};
 use crate::lineage::{Cut, Shuffle};
 
@@ -16,18 +19,25 @@ pub struct Stage {
     /// Partitions that have not been given a place in `queue`, since the input was not ready.
     pub unplaced: Vec<usize>,
     pub queue: Queue,
+    /// Until then, a task with a preference runs nowhere else.
+    pub patient_until: Duration,
     /// Partitions with no result yet, whether waiting or running.
     pub unfinished: usize,
+    /// The replicas of its cached partitions that are on their way.
+    pub copies: usize,
+    /// How long its successful tasks took.
+    pub durations: Vec<Duration>,
     /// The executors that have the plan. The stage has started once there is one.
     pub prepared: BTreeSet<ExecutorId>,
-    pub task_failures: HashMap<usize, u32>,
+    /// How often each partition has failed, and where last.
+    pub task_failures: HashMap<usize, (u32, ExecutorId)>,
     /// The epochs in which the input could not be fetched, since a task last succeeded.
     pub fetch_failures: BTreeSet<Epoch>,
 }
 
 /// Where a stage's results go.
 pub enum Output {
-    Job { id: JobId, result_bytes: u64 },
+    Job { id: JobId, result_bytes: u64, venue: Venue },
     Shuffle(Arc<Shuffle>),
 }
 
@@ -42,39 +52,12 @@ impl Stage {
             unfinished: partitions.len(),
             unplaced: partitions,
             queue: Queue::default(),
+            patient_until: Duration::ZERO,
+            copies: 0,
+            durations: Vec::new(),
             prepared: BTreeSet::new(),
             task_failures: HashMap::new(),
             fetch_failures: BTreeSet::new(),
         }
-    }
-}
-
-/// Partitions that wait for a core: some for any executor's, some for the one that caches their input.
-#[derive(Default)]
-pub struct Queue(BTreeMap<Option<ExecutorId>, VecDeque<usize>>);
-
-impl Queue {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn push(&mut self, partition: usize, preferred: Option<ExecutorId>) {
-        self.0.entry(preferred).or_default().push_back(partition);
-    }
-
-    pub fn pop(&mut self, executor: ExecutorId) -> Option<usize> {
-        [Some(executor), None].into_iter().find_map(|preference| {
-            let partitions = self.0.get_mut(&preference)?;
-            let partition = partitions.pop_front();
-            if partitions.is_empty() {
-                self.0.remove(&preference);
-            }
-            partition
-        })
-    }
-
-    /// Takes out the partitions that wait for `executor`.
-    pub fn withdraw(&mut self, executor: ExecutorId) -> VecDeque<usize> {
-        self.0.remove(&Some(executor)).unwrap_or_default()
     }
 }

@@ -3,6 +3,7 @@
 
 mod accumulator;
 mod broadcast;
+mod counter;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use accumulator::Partial;
 
 pub use accumulator::{Accumulator, Addition, Inbox};
 pub use broadcast::{Broadcast, Broadcasts};
+pub use counter::Counters;
 
 thread_local! {
     static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) };

@@ -4,5 +4,5 @@
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{read, sizes};
 pub use write::write;

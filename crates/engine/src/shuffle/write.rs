@@ -40,6 +40,8 @@ pub fn write<T: Data>(
     } else {
         drain(Sorting::default(), input, route, &mut output)?;
     }
+    // The shuffle of a stopped task may have been released, and nothing would remove this output.
+    task.check_stopped()?;
     output.writer.commit(shuffle, task.partition());
     Ok(())
 }

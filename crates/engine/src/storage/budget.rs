@@ -29,6 +29,10 @@ impl Budget {
 }
 
 impl Reservation {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// Adds `bytes` if the budget has them.
     pub fn try_grow(&mut self, bytes: usize) -> bool {
         let fit = |used: u64| Some(used + bytes as u64).filter(|used| *used <= self.budget.limit);

@@ -1,63 +1,93 @@
-use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::block::{AnyBlock, Block, Piece};
-use super::{Budget, Reservation, StorageLevel};
+use super::block::{Block, Piece};
+use super::{Budget, MapOutputStore, Reservation, StorageLevel};
+use crate::files::records::{self, Frames};
 use crate::files::scratch::Scratch;
 use crate::ids::{BlockId, RddId};
 use crate::record::deferring_error;
+use crate::rpc::messages::BlockUpdate;
 use crate::{Chunks, Data, Result};
 
-/// The partitions that this executor keeps.
+/// The partitions that this executor keeps. Each change is passed to the caller's `report`, for the driver.
 pub struct Cache {
     budget: Arc<Budget>,
     scratch: Arc<Scratch>,
+    map_outputs: Arc<MapOutputStore>,
     /// Each with the time at which it was last asked for.
     slots: Mutex<HashMap<BlockId, (Instant, Arc<Slot>)>>,
 }
 
 /// Locked while its block is computed, so that other tasks wait for the block and do not compute it too.
-type Slot = Mutex<Option<Arc<dyn AnyBlock>>>;
+type Slot = Mutex<Option<Arc<Block>>>;
+
+/// Where a block that is not here comes from.
+pub enum Miss<T> {
+    Computed(Chunks<T>),
+    /// Another executor keeps it, so this one need not.
+    Borrowed(Chunks<T>),
+}
+
+type Rest<P> = Box<dyn Iterator<Item = Result<P>>>;
 
 impl Cache {
-    pub fn new(budget: Arc<Budget>, scratch: Arc<Scratch>) -> Self {
-        Self { budget, scratch, slots: Mutex::default() }
+    pub fn new(budget: Arc<Budget>, scratch: Arc<Scratch>, map_outputs: Arc<MapOutputStore>) -> Self {
+        Self { budget, scratch, map_outputs, slots: Mutex::default() }
     }
 
-    /// The block's records, and whether this call cached them. A block that can be kept nowhere is
-    /// passed on as it is computed, and computed again the next time.
-    pub fn get_or_compute<T: Data>(
+    /// The block's records, and its size if it was here. One that can be kept nowhere is passed on as it
+    /// is computed, and computed again the next time.
+    pub fn get_or_else<T: Data>(
         &self,
         id: BlockId,
         level: StorageLevel,
-        compute: impl FnOnce() -> Result<Chunks<T>>,
-    ) -> Result<(Chunks<T>, bool)> {
+        report: &dyn Fn(BlockUpdate),
+        miss: impl FnOnce() -> Result<Miss<T>>,
+    ) -> Result<(Chunks<T>, u64)> {
         let shared = self.touch(id);
         let mut slot = shared.lock();
-        if let Some(block) =
-            slot.clone().and_then(|block| (block as Arc<dyn Any + Send + Sync>).downcast::<Block<T>>().ok())
-        {
-            return Ok((forgetting_on_error(block, shared.clone()), false));
+        if let Some(block) = slot.clone() {
+            // The driver forgets an executor's blocks when a fetch from it fails.
+            report((id, Some(block.status)));
+            let bytes = block.status.bytes;
+            return Ok((forgetting_on_error(block, shared.clone()), bytes));
         }
-        let block = match self.unroll(id.rdd, level, compute()?)? {
-            Ok(block) => block,
-            Err(chunks) if level.uses_disk() => Block::write(chunks, self.scratch.path())?,
-            Err(chunks) => {
-                tracing::warn!(
-                    "partition {} of RDD {} does not fit in memory, so it is not cached",
-                    id.partition,
-                    id.rdd
-                );
-                return Ok((chunks, false));
+        let kept = match miss()? {
+            Miss::Borrowed(chunks) => return Ok((chunks, 0)),
+            Miss::Computed(chunks) if level.is_serialized() => {
+                let frames = Box::new(chunks.map(|chunk| chunk?.frame()));
+                self.keep(id, level, frames, report)?.map_err(records::unpack_each)
             }
+            Miss::Computed(chunks) => self.keep(id, level, chunks, report)?,
         };
-        let block = Arc::new(block);
-        *slot = Some(block.clone());
-        Ok((block.read()?, true))
+        Ok((kept.map_or_else(Ok, |block| slot.insert(block).clone().read())?, 0))
+    }
+
+    /// Keeps a copy of another executor's block.
+    pub fn adopt(
+        &self,
+        id: BlockId,
+        level: StorageLevel,
+        frames: Frames,
+        report: &dyn Fn(BlockUpdate),
+    ) -> Result<()> {
+        let shared = self.touch(id);
+        let mut slot = shared.lock();
+        match &*slot {
+            Some(block) => report((id, Some(block.status))),
+            None => *slot = self.keep(id, level, frames, report)?.ok(),
+        }
+        Ok(())
+    }
+
+    /// A block for a peer. One that is being computed is not waited for.
+    pub fn lend(&self, id: BlockId) -> Option<Arc<Block>> {
+        let slot = self.slots.lock().get(&id)?.1.clone();
+        slot.try_lock_for(std::time::Duration::from_millis(100))?.clone()
     }
 
     pub fn remove(&self, rdd: RddId) {
@@ -71,58 +101,82 @@ impl Cache {
         slot.clone()
     }
 
-    /// The block in memory, or else all of its chunks again.
-    fn unroll<T: Data>(
+    /// The block, or if it can be kept nowhere, all of its pieces again.
+    fn keep<P: Piece>(
         &self,
-        rdd: RddId,
+        id: BlockId,
         level: StorageLevel,
-        mut rest: Chunks<T>,
-    ) -> Result<Result<Block<T>, Chunks<T>>> {
-        if level == StorageLevel::DiskOnly {
-            return Ok(Err(rest));
-        }
-        let (mut pieces, mut memory) = (Vec::new(), self.budget.reserve());
-        while let Some(chunk) = rest.next().transpose()? {
-            let (piece, weight) = Piece::new(chunk, level)?;
+        mut rest: Rest<P>,
+        report: &dyn Fn(BlockUpdate),
+    ) -> Result<Result<Arc<Block>, Rest<P>>> {
+        let (mut pieces, mut memory, mut fits) = (Vec::new(), self.budget.reserve(), level.uses_memory());
+        while fits && let Some(mut piece) = rest.next().transpose()? {
+            fits = self.make_room(&mut memory, piece.settle(), id.rdd, report)?;
             pieces.push(piece);
-            if !self.make_room(&mut memory, weight, rdd)? {
-                return Ok(Err(Box::new(pieces.into_iter().map(Piece::into_records).chain(rest))));
-            }
         }
-        Ok(Ok(Block::Memory { pieces, level, _memory: memory }))
+        let block = if fits {
+            Block::in_memory(pieces, level, memory)
+        } else if level.uses_disk() {
+            let frames = pieces.into_iter().map(Ok).chain(rest).map(|piece| piece?.frame());
+            Block::on_disk(frames, level, self.scratch.path())?
+        } else {
+            tracing::warn!(
+                "partition {} of RDD {} does not fit in memory, so it is not cached",
+                id.partition,
+                id.rdd
+            );
+            return Ok(Err(Box::new(pieces.into_iter().map(Ok).chain(rest))));
+        };
+        report((id, Some(block.status)));
+        Ok(Ok(Arc::new(block)))
     }
 
-    /// Evicts the blocks that have gone longest unused. Those of the same RDD stay: a dataset that is
-    /// too large would otherwise push out each of its partitions just before it is needed.
-    fn make_room(&self, memory: &mut Reservation, bytes: usize, rdd: RddId) -> Result<bool> {
-        if memory.try_grow(bytes) {
-            return Ok(true);
-        }
-        let mut others: Vec<_> = self
-            .slots
-            .lock()
-            .iter()
-            .filter(|(block, _)| block.rdd != rdd)
-            .map(|(_, entry)| entry.clone())
-            .collect();
-        others.sort_by_key(|(used, _)| *used);
-        for mut slot in others.iter().filter_map(|(_, slot)| slot.try_lock()) {
-            // A block that a task is reading would keep its memory anyway.
-            let Some(block) = slot.take_if(|block| block.is_in_memory() && Arc::strong_count(block) == 1)
-            else {
-                continue;
-            };
-            *slot = block.evict(self.scratch.path())?;
+    /// Shuffle output gives way first, since it loses little on disk. Then go the blocks that have been
+    /// longest unused. Those of the same RDD stay: a dataset that is too large would otherwise push out
+    /// each of its partitions just before it is needed.
+    fn make_room(
+        &self,
+        memory: &mut Reservation,
+        bytes: usize,
+        rdd: RddId,
+        report: &dyn Fn(BlockUpdate),
+    ) -> Result<bool> {
+        loop {
             if memory.try_grow(bytes) {
                 return Ok(true);
             }
+            if !self.map_outputs.spill_one()? && !self.evict_one(rdd, report)? {
+                return Ok(false);
+            }
         }
-        Ok(false)
+    }
+
+    fn evict_one(&self, spared: RddId, report: &dyn Fn(BlockUpdate)) -> Result<bool> {
+        // A block that a task is reading would keep its memory anyway.
+        let frees_memory = |block: &Arc<Block>| block.status.is_in_memory && Arc::strong_count(block) == 1;
+        let is_candidate =
+            |slot: &Slot| slot.try_lock().is_some_and(|slot| slot.as_ref().is_some_and(frees_memory));
+        let oldest = {
+            let slots = self.slots.lock();
+            let candidates = slots.iter().filter(|(id, (_, slot))| id.rdd != spared && is_candidate(slot));
+            candidates.min_by_key(|(_, (used, _))| *used).map(|(id, (_, slot))| (*id, slot.clone()))
+        };
+        let Some((id, slot)) = oldest else { return Ok(false) };
+        if let Some(mut slot) = slot.try_lock()
+            && let Some(block) = slot.take_if(|block| frees_memory(block))
+        {
+            let level = block.status.level;
+            if level.uses_disk() {
+                *slot = Some(Arc::new(Block::on_disk(block.frames()?, level, self.scratch.path())?));
+            }
+            report((id, slot.as_ref().map(|block| block.status)));
+        }
+        Ok(true)
     }
 }
 
 /// A block whose file is damaged fails its task once. The retry computes it anew.
-fn forgetting_on_error<T: Data>(block: Arc<Block<T>>, slot: Arc<Slot>) -> Chunks<T> {
+fn forgetting_on_error<T: Data>(block: Arc<Block>, slot: Arc<Slot>) -> Chunks<T> {
     let chunks = deferring_error(block.read());
     Box::new(chunks.inspect(move |chunk| {
         if chunk.is_err() {

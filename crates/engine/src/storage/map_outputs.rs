@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::FileExt;
@@ -20,14 +20,14 @@ use crate::{Error, Result};
 pub struct MapOutputStore {
     budget: Arc<Budget>,
     scratch: Arc<Scratch>,
-    shuffles: RwLock<HashMap<ShuffleId, HashMap<usize, Arc<MapOutput>>>>,
+    shuffles: RwLock<BTreeMap<ShuffleId, HashMap<usize, Arc<MapOutput>>>>,
 }
 
 struct MapOutput {
     /// Ordered by reduce partition. An empty partition has none.
     segments: Vec<StoredSegment>,
     file: Option<TempPath>,
-    _memory: Reservation,
+    memory: Reservation,
 }
 
 struct StoredSegment {
@@ -66,7 +66,7 @@ impl MapOutputStore {
 
     /// The requested segments, in the order of the request's maps. Disk is read as they are asked for.
     pub fn read(&self, fetch: &Fetch) -> Result<impl Iterator<Item = Result<Segment>> + Send + use<>> {
-        let (shuffles, reduce) = (self.shuffles.read(), fetch.reduce);
+        let (shuffles, reduce, wants_records) = (self.shuffles.read(), fetch.reduce, fetch.wants_records);
         let find = |map: &usize| match shuffles.get(&fetch.shuffle).and_then(|outputs| outputs.get(map)) {
             Some(output) => Ok((*map, output.clone())),
             None => Err(Error::Peer(format!("output {map} of shuffle {} is gone", fetch.shuffle))),
@@ -76,14 +76,43 @@ impl MapOutputStore {
             let start = output.segments.partition_point(|segment| segment.reduce < reduce);
             let end = output.segments.partition_point(|segment| segment.reduce <= reduce);
             (start..end).map(move |index| {
-                let segment = &output.segments[index];
-                Ok(Segment { map, batch: output.load(&segment.place)? })
+                let place = &output.segments[index].place;
+                let batch = if wants_records { output.load(place)? } else { Bytes::new() };
+                Ok(Segment { map, len: place.len() as u64, batch })
             })
         }))
     }
 
+    /// Moves a map task's output of the oldest shuffle from memory to disk. Tells whether there was any.
+    pub fn spill_one(&self) -> Result<bool> {
+        let found = self.shuffles.read().iter().find_map(|(shuffle, outputs)| {
+            outputs
+                .iter()
+                .find(|(_, output)| output.memory.bytes() > 0)
+                .map(|(map, output)| (*shuffle, *map, output.clone()))
+        });
+        let Some((shuffle, map, output)) = found else { return Ok(false) };
+        let mut writer = self.writer();
+        for StoredSegment { reduce, place } in &output.segments {
+            let place = writer.spill(&output.load(place)?)?;
+            writer.segments.push(StoredSegment { reduce: *reduce, place });
+        }
+        // The shuffle may have been released meanwhile.
+        self.shuffles.write().entry(shuffle).and_modify(|outputs| drop(outputs.insert(map, writer.finish())));
+        Ok(true)
+    }
+
     pub fn remove(&self, shuffle: ShuffleId) {
         self.shuffles.write().remove(&shuffle);
+    }
+}
+
+impl Place {
+    fn len(&self) -> usize {
+        match self {
+            Self::Memory(bytes) => bytes.len(),
+            Self::Disk { len, .. } => *len,
+        }
     }
 }
 
@@ -131,10 +160,17 @@ impl MapOutputWriter<'_> {
         Ok(Place::Disk { offset, len: bytes.len(), checksum: xxh3_64(bytes) })
     }
 
-    pub fn commit(mut self, shuffle: ShuffleId, map: usize) {
+    pub fn commit(self, shuffle: ShuffleId, map: usize) {
+        let (store, output) = (self.store, self.finish());
+        store.shuffles.write().entry(shuffle).or_default().insert(map, output);
+    }
+
+    fn finish(mut self) -> Arc<MapOutput> {
         self.segments.sort_by_key(|segment| segment.reduce);
-        let file = self.file.map(NamedTempFile::into_temp_path);
-        let output = Arc::new(MapOutput { segments: self.segments, file, _memory: self.memory });
-        self.store.shuffles.write().entry(shuffle).or_default().insert(map, output);
+        Arc::new(MapOutput {
+            segments: self.segments,
+            file: self.file.map(NamedTempFile::into_temp_path),
+            memory: self.memory,
+        })
     }
 }

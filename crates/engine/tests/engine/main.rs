@@ -4,6 +4,7 @@
 mod failures;
 mod files;
 mod operators;
+mod rebalance;
 mod records;
 mod shared;
 mod spill;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use firesteel_engine::StorageLevel::{
-    self, DiskOnly, MemoryAndDisk, MemoryAndDiskSer, MemoryOnly, MemoryOnlySer,
+    self, DiskOnly, External, MemoryAndDisk, MemoryAndDiskSer, MemoryOnly, MemoryOnlySer,
 };
 use firesteel_engine::{Accumulator, Rdd, SparkContext};
 use tempfile::tempdir;
@@ -67,6 +67,38 @@ fn the_partition_that_was_used_longest_ago_makes_room() {
             assert_eq!(datasets[index].0.sum().unwrap(), (0..15_000).sum::<i64>());
         }
         assert_eq!(datasets.map(|(_, computed)| computed.value().unwrap() / 15_000), [1, times, 1]);
+    }
+}
+
+#[test]
+fn shuffle_output_goes_to_disk_to_make_room_for_the_cache() {
+    let spark = spark_with([("spark.driver.memory", "1m")]);
+    let shuffled = spark.range(0..100_000, 4).repartition(2);
+    let sum = shuffled.sum().unwrap();
+    let (rdd, computed) = counted(&spark, 30_000, MemoryOnly);
+    assert!(is_kept(&rdd, &computed));
+    assert_eq!(shuffled.sum().unwrap(), sum);
+}
+
+#[test]
+fn tasks_that_need_the_same_missing_block_wait_for_the_one_that_computes_it() {
+    let spark = spark();
+    let (rdd, computed) = counted(&spark, 200_000, MemoryOnly);
+    assert_eq!((rdd.union(&rdd).union(&rdd).count().unwrap(), computed.value().unwrap()), (600_000, 200_000));
+}
+
+#[test]
+fn a_damaged_block_fails_one_job_by_name_and_is_then_computed_again() {
+    for (level, within) in [(DiskOnly, "block-*"), (External, "*/rdd-*/0/records")] {
+        let store = tempdir().unwrap();
+        let spark = spark_with([("spark.externalBlockStore.url", store.path().to_str().unwrap())]);
+        let (rdd, computed) = counted(&spark, 100, level);
+        assert!(is_kept(&rdd, &computed));
+        let folder = if level == External { store.path() } else { spark.temporary_dir() };
+        let (path, bytes) = spark.binary_files(folder.join(within)).unwrap().first().unwrap().unwrap();
+        fs::write(path, &bytes[..bytes.len() - 20]).unwrap();
+        assert!(rdd.count().unwrap_err().to_string().ends_with("damaged or cut short"));
+        assert_eq!((rdd.count().unwrap(), computed.value().unwrap()), (100, 200));
     }
 }
 

@@ -54,8 +54,8 @@ impl Draft {
         self.add_env(EnvVar { name: name.to_owned(), value: None, value_from: Some(source) });
     }
 
-    pub fn env_from_pod_ip(&mut self, name: &str) {
-        let field = ObjectFieldSelector { api_version: Some("v1".into()), field_path: "status.podIP".into() };
+    pub fn env_from_field(&mut self, name: &str, path: &str) {
+        let field = ObjectFieldSelector { api_version: Some("v1".into()), field_path: path.into() };
         self.env_from(name, EnvVarSource { field_ref: Some(field), ..EnvVarSource::default() });
     }
 

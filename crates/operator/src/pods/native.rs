@@ -60,8 +60,11 @@ pub fn apply(attempt: &Attempt, draft: &mut Draft, executor: Option<u32>) -> Res
             draft.env(name, value);
         }
     }
-    executor.iter().for_each(|id| draft.env(launch::EXECUTOR_ID_VARIABLE, &id.to_string()));
-    draft.env_from_pod_ip(launch::POD_IP_VARIABLE);
+    if let Some(id) = executor {
+        draft.env(launch::EXECUTOR_ID_VARIABLE, &id.to_string());
+        draft.env_from_field(launch::NODE_VARIABLE, "spec.nodeName");
+    }
+    draft.env_from_field(launch::POD_IP_VARIABLE, "status.podIP");
     draft.mount(secret("firesteel-launch", &attempt.launch_name()), read_only_at(LAUNCH_FOLDER));
     draft.announce_metrics(attempt.ui_port()?);
     draft.annotate("kubectl.kubernetes.io/default-container", draft.main.name.clone());

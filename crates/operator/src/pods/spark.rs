@@ -37,7 +37,7 @@ pub fn apply_to_driver(attempt: &Attempt, draft: &mut Draft) -> Result<(), Inval
     let app = &attempt.app;
     draft.main.args.get_or_insert_default().extend(arguments(attempt).iter().map(|word| literal(word)));
     draft.main.image_pull_policy.get_or_insert_with(|| "IfNotPresent".into());
-    draft.env_from_pod_ip("SPARK_DRIVER_BIND_ADDRESS");
+    draft.env_from_field("SPARK_DRIVER_BIND_ADDRESS", "status.podIP");
     draft.mount(draft::config_map("spark-conf-volume-driver", &attempt.launch_name()), at(CONF_DIR));
 
     let python = app.setting("spark.pyspark.python").filter(|_| attempt.spark_language() == Language::Python);

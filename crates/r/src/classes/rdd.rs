@@ -59,10 +59,18 @@ pub static STORAGE_LEVEL: Class = Class {
     name: "org.apache.spark.storage.StorageLevel",
     methods: &[
         ("MEMORY_ONLY", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryOnly))),
+        ("MEMORY_ONLY_2", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryOnly2))),
         ("MEMORY_ONLY_SER", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryOnlySer))),
+        ("MEMORY_ONLY_SER_2", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryOnlySer2))),
         ("MEMORY_AND_DISK", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDisk))),
+        ("MEMORY_AND_DISK_2", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDisk2))),
         ("MEMORY_AND_DISK_SER", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDiskSer))),
+        ("MEMORY_AND_DISK_SER_2", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDiskSer2))),
         ("DISK_ONLY", |_| Ok(STORAGE_LEVEL.object(StorageLevel::DiskOnly))),
+        ("DISK_ONLY_2", |_| Ok(STORAGE_LEVEL.object(StorageLevel::DiskOnly2))),
+        ("DISK_ONLY_3", |_| Ok(STORAGE_LEVEL.object(StorageLevel::DiskOnly3))),
+        // With no garbage collector, this is all that Spark means by it.
+        ("OFF_HEAP", |_| Ok(STORAGE_LEVEL.object(StorageLevel::MemoryAndDiskSer))),
     ],
 };
 

@@ -1,4 +1,4 @@
-//! Drives the scheduler with made-up lineages and executors, and no threads.
+//! Stages, failures and lost executors.
 
 use std::collections::HashSet;
 
@@ -6,130 +6,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::ids::BlockId;
-use crate::lineage::{AnyCompute, Dependency, Lease, Recipe, Shuffle};
-use crate::rpc::messages::{TaskFailure, TaskMetrics, TaskSuccess};
-
-fn work() -> Code<Work> {
-    Code::new((), |()| -> Work { Box::new(|_| Ok(Vec::new())) })
-}
-
-/// An RDD that reads a shuffle of each parent. A shuffle has its parent's id.
-fn rdd(id: u64, partitions: usize, parents: &[&Arc<Node>]) -> Arc<Node> {
-    let shuffle = |parent: &&Arc<Node>| {
-        let id = ShuffleId(parent.id.0);
-        let lease = Lease { resource: Resource::Shuffle(id), release: Box::new(drop) };
-        Dependency::Shuffle(Arc::new(Shuffle {
-            id,
-            parent: Arc::clone(parent),
-            write: work(),
-            _lease: lease,
-        }))
-    };
-    let compute = Code::new((), |()| Box::new(()) as AnyCompute);
-    let recipe = Recipe { compute, dependencies: parents.iter().map(shuffle).collect(), lease: None };
-    Arc::new(Node::new(RddId(id), "rdd", partitions, None, recipe))
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Task {
-    spec: TaskSpec,
-    executor: ExecutorId,
-    rdd: u64,
-}
-
-struct Cluster {
-    scheduler: Scheduler,
-    stage_rdds: HashMap<StageId, u64>,
-    running: Vec<Task>,
-    launched: Vec<Task>,
-    killed: Vec<TaskId>,
-    /// Each task adds to the accumulator that has its RDD's id.
-    additions: Vec<u64>,
-    delivered: Vec<(JobId, usize)>,
-    finished: BTreeMap<u64, Result<(), String>>,
-}
-
-impl Cluster {
-    fn new(executors: u64, cores: usize) -> Self {
-        let mut cluster = Self {
-            scheduler: Scheduler::new(Limits { task_failures: 4, stage_attempts: 4, result_bytes: 100 }),
-            stage_rdds: HashMap::new(),
-            running: Vec::new(),
-            launched: Vec::new(),
-            killed: Vec::new(),
-            additions: Vec::new(),
-            delivered: Vec::new(),
-            finished: BTreeMap::new(),
-        };
-        (1..=executors).for_each(|id| cluster.add_executor(id, cores));
-        cluster
-    }
-
-    fn handle(&mut self, input: Input) {
-        for action in self.scheduler.handle(input) {
-            match action {
-                Action::Send(_, Command::Prepare(stage, plan)) => {
-                    _ = self.stage_rdds.insert(stage, plan.rdds[0].id.0)
-                }
-                Action::Send(executor, Command::Launch(spec)) => {
-                    let task = Task { spec, executor, rdd: self.stage_rdds[&spec.stage] };
-                    self.running.push(task);
-                    self.launched.push(task);
-                }
-                Action::Send(_, Command::Kill(task)) => self.killed.push(task),
-                Action::Accumulate(addition) => self.additions.push(addition.accumulator),
-                Action::Deliver { job, partition, .. } => self.delivered.push((job, partition)),
-                Action::Finish(job, outcome) => assert!(self.finished.insert(job.0, outcome).is_none()),
-                _ => {}
-            }
-        }
-    }
-
-    fn add_executor(&mut self, id: u64, cores: usize) {
-        self.handle(Input::ExecutorAdded(ExecutorInfo { id: ExecutorId(id), cores, address: None }));
-    }
-
-    fn lose_executor(&mut self, id: u64) {
-        self.running.retain(|task| task.executor.0 != id);
-        self.handle(Input::ExecutorLost(ExecutorId(id), "killed".into()));
-    }
-
-    fn submit(&mut self, job: u64, rdd: &Arc<Node>) {
-        let partitions = (0..rdd.partitions).collect();
-        self.handle(Input::Submit(Job {
-            id: JobId(job),
-            name: "count",
-            rdd: rdd.clone(),
-            partitions,
-            work: work(),
-        }));
-    }
-
-    fn end(&mut self, task: Task, outcome: Result<Bytes, TaskFailure>) {
-        self.running.retain(|running| running.spec.id != task.spec.id);
-        let addition = Addition { accumulator: task.rdd, value: Bytes::new() };
-        let outcome = outcome.map(|result| TaskSuccess { result, additions: vec![addition] });
-        let cached = vec![BlockId { rdd: RddId(task.rdd), partition: task.spec.partition }];
-        self.handle(Input::TaskEnded(TaskEnd {
-            task: task.spec.id,
-            outcome,
-            metrics: TaskMetrics::default(),
-            cached,
-        }));
-    }
-
-    /// Lets tasks succeed, oldest first, for as long as one that is running meets `condition`.
-    fn succeed_while(&mut self, condition: impl Fn(&Task) -> bool) {
-        while let Some(task) = self.running.iter().copied().find(&condition) {
-            self.end(task, Ok(Bytes::new()));
-        }
-    }
-
-    fn launches_of(&self, rdd: u64) -> Vec<usize> {
-        self.launched.iter().filter(|task| task.rdd == rdd).map(|task| task.spec.partition).collect()
-    }
-}
 
 fn fetch_failure(executor: u64) -> Result<Bytes, TaskFailure> {
     Err(TaskFailure::Fetch { executor: Some(ExecutorId(executor)), cause: "refused".into() })
@@ -222,19 +98,6 @@ fn fetch_failures_do_not_loop_for_ever() {
     }
     assert_eq!(cluster.launches_of(0).len(), 4);
     assert!(cluster.finished[&0].as_ref().unwrap_err().contains("could not fetch its input in 4 attempts"));
-}
-
-#[test]
-fn a_task_goes_to_the_executor_that_caches_its_partition() {
-    let (mut cluster, cached) = (Cluster::new(1, 2), rdd(0, 2, &[]));
-    cached.state.lock().level = Some(crate::StorageLevel::MemoryOnly);
-    cluster.submit(0, &cached);
-    cluster.succeed_while(|_| true);
-    cluster.add_executor(2, 2);
-    cluster.submit(1, &cached);
-    assert_eq!(cluster.running.iter().map(|task| task.executor.0).collect::<Vec<_>>(), [1, 1]);
-    cluster.lose_executor(1);
-    assert_eq!(cluster.running.iter().map(|task| task.executor.0).collect::<Vec<_>>(), [2, 2]);
 }
 
 #[test]

@@ -1,0 +1,127 @@
+//! The block manager's master: knows where cached partitions are, and has replicated ones copied.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Action, Scheduler};
+use crate::StorageLevel;
+use crate::ids::{BlockId, ExecutorId, RddId, StageId};
+use crate::rpc::messages::{BlockUpdate, Command, Copied, ExecutorInfo};
+
+#[derive(Default)]
+pub struct Blocks {
+    rdds: HashMap<RddId, BTreeMap<usize, Held>>,
+    /// The copies that are on their way, by their destination. Each may have a stage that waits for it.
+    copying: HashMap<(BlockId, ExecutorId), Option<StageId>>,
+}
+
+struct Held {
+    level: StorageLevel,
+    holders: Vec<ExecutorId>,
+}
+
+impl Blocks {
+    pub fn holders(&self, block: BlockId) -> &[ExecutorId] {
+        self.get(block).map_or(&[], |held| &held.holders)
+    }
+
+    pub fn remove(&mut self, rdd: RddId) {
+        self.rdds.remove(&rdd);
+    }
+
+    /// Forgets what an executor holds, and returns what that was.
+    pub fn discard(&mut self, executor: ExecutorId) -> Vec<BlockId> {
+        let mut lost = Vec::new();
+        for (&rdd, partitions) in &mut self.rdds {
+            for (&partition, held) in partitions {
+                lost.extend(
+                    held.holders
+                        .extract_if(.., |holder| *holder == executor)
+                        .map(|_| BlockId { rdd, partition }),
+                );
+            }
+        }
+        lost
+    }
+
+    fn get(&self, block: BlockId) -> Option<&Held> {
+        self.rdds.get(&block.rdd)?.get(&block.partition)
+    }
+
+    /// Tells whether the executor is a new holder. Only a block that `is_wanted` is added.
+    fn update(&mut self, executor: ExecutorId, (block, status): BlockUpdate, is_wanted: bool) -> bool {
+        let is_known = self.holders(block).contains(&executor);
+        match status {
+            Some(status) if is_wanted && !is_known => {
+                let partitions = self.rdds.entry(block.rdd).or_default();
+                let held = partitions
+                    .entry(block.partition)
+                    .or_insert(Held { level: status.level, holders: Vec::new() });
+                held.holders.push(executor);
+                return true;
+            }
+            None if let Some(held) =
+                self.rdds.get_mut(&block.rdd).and_then(|all| all.get_mut(&block.partition)) =>
+            {
+                held.holders.retain(|holder| *holder != executor);
+            }
+            _ => {}
+        }
+        false
+    }
+}
+
+impl Scheduler {
+    pub fn holders(&self, block: BlockId) -> Vec<ExecutorInfo> {
+        self.blocks.holders(block).iter().map(|holder| self.executors[holder].info.clone()).collect()
+    }
+
+    /// Takes in what a task changed. If its stage has ended, its dataset may have been released.
+    pub(super) fn note_blocks(&mut self, stage: StageId, executor: ExecutorId, updates: Vec<BlockUpdate>) {
+        for update in updates {
+            if self.blocks.update(executor, update, self.stages.contains_key(&stage)) {
+                self.replicate(update.0, Some(stage));
+            }
+        }
+    }
+
+    pub(super) fn copied(&mut self, Copied { executor, block, updates }: Copied) {
+        let Some(waiter) = self.blocks.copying.remove(&(block, executor)) else { return };
+        let is_wanted = self.blocks.get(block).is_some();
+        updates.into_iter().for_each(|update| _ = self.blocks.update(executor, update, is_wanted));
+        if let Some(id) = waiter
+            && let Some(stage) = self.stages.get_mut(&id)
+        {
+            stage.copies -= 1;
+            self.complete_if_done(id);
+        }
+    }
+
+    /// Makes up for the copies that an executor held, or was making.
+    pub(super) fn replace_copies(&mut self, lost: ExecutorId) {
+        let mut blocks = self.blocks.discard(lost);
+        for (block, executor) in
+            Vec::from_iter(self.blocks.copying.keys().copied().filter(|(_, to)| *to == lost))
+        {
+            self.copied(Copied { executor, block, updates: Vec::new() });
+            blocks.push(block);
+        }
+        blocks.into_iter().for_each(|block| self.replicate(block, None));
+    }
+
+    fn replicate(&mut self, block: BlockId, waiter: Option<StageId>) {
+        let Some(Held { level, holders }) = self.blocks.get(block) else { return };
+        let Some(from) = holders.first().filter(|_| holders.len() < level.copies()) else { return };
+        let (level, from) = (*level, self.executors[from].info.clone());
+        let (coming, mut others): (Vec<_>, Vec<_>) = self
+            .workers_after(from.id)
+            .filter(|other| !holders.contains(other))
+            .partition(|other| self.blocks.copying.contains_key(&(block, *other)));
+        others.sort_by_key(|other| self.executors[other].info.node == from.node);
+        others.truncate(level.copies().saturating_sub(holders.len() + coming.len()));
+        for to in others {
+            self.blocks.copying.insert((block, to), waiter);
+            waiter.and_then(|id| self.stages.get_mut(&id)).into_iter().for_each(|stage| stage.copies += 1);
+            self.actions.push(Action::Send(to, Command::Copy { block, level, from: from.clone() }));
+        }
+    }
+}
