@@ -71,8 +71,8 @@ impl<T> Records<T> {
 
     #[inline(never)]
     fn refill(&mut self) -> Option<()> {
-        self.chunk =
-            self.rest.next()?.unwrap_or_else(|error| panic::resume_unwind(Box::new(error))).into_iter();
+        self.chunk = vec::IntoIter::default();
+        self.chunk = self.rest.next()?.unwrap_or_else(|error| panic::resume_unwind(Box::new(error))).into_iter();
         Some(())
     }
 }
@@ -86,6 +86,25 @@ impl<T> Iterator for Records<T> {
             match self.chunk.next() {
                 Some(record) => return Some(record),
                 None => self.refill()?,
+            }
+        }
+    }
+
+    fn nth(&mut self, mut skipped: usize) -> Option<T> {
+        while skipped >= self.chunk.len() {
+            skipped -= self.chunk.len();
+            self.refill()?;
+        }
+        self.chunk.nth(skipped)
+    }
+
+    /// A plain loop over each chunk, which the compiler can vectorise.
+    #[inline]
+    fn fold<A, F: FnMut(A, T) -> A>(mut self, mut folded: A, mut f: F) -> A {
+        loop {
+            folded = std::mem::take(&mut self.chunk).fold(folded, &mut f);
+            if self.refill().is_none() {
+                return folded;
             }
         }
     }

@@ -1,6 +1,10 @@
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -10,19 +14,21 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import scala.Tuple2;
 
-/** The jobs of main.rs. Takes a job's name, a text file, the number of partitions and the number of runs. */
+/** The jobs of jobs.rs, with the arguments and the output of main.rs. */
 public class Jobs {
     static final long RECORDS = 2_000_000;
     static final long PAGES = 100_000;
     static final long PRIME = 1_000_003;
 
     static JavaSparkContext spark;
+    static long scale;
     static int partitions;
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         spark = new JavaSparkContext(new SparkConf());
-        partitions = Integer.parseInt(arguments[2]);
-        for (int run = 0; run < Integer.parseInt(arguments[3]); run++) {
+        scale = Long.parseLong(arguments[2]);
+        partitions = Integer.parseInt(arguments[3]);
+        for (int run = 0; run < Integer.parseInt(arguments[4]); run++) {
             long start = System.nanoTime();
             long[] answer = switch (arguments[0]) {
                 case "word-count" -> wordCount(arguments[1]);
@@ -31,13 +37,22 @@ public class Jobs {
                 case "join" -> join();
                 case "page-rank" -> pageRank();
                 case "k-means" -> kMeans();
-                case "empty-tasks" -> total(numbers(10_000, 10_000).map(n -> new long[] {1, n, 0}));
+                case "empty-tasks" -> total(numbers(10_000, (int) scale * 10_000).map(n -> new long[] {1, n, 0}));
                 default -> throw new IllegalArgumentException("there is no job " + arguments[0]);
             };
             System.out.printf(Locale.ROOT, "%.3f\t%s%n", (System.nanoTime() - start) / 1e9, Arrays.toString(answer));
             spark.getPersistentRDDs().values().forEach(rdd -> rdd.unpersist(true));
         }
+        var peaks = new HashMap<>(numbers(64, 64).mapToPair(n -> peak()).collectAsMap());
+        peaks.put(peak()._1, peak()._2);
+        System.out.println(peaks.values().stream().mapToLong(n -> n).sum() / 1000);
         spark.stop();
+    }
+
+    /** This process's id, and its peak memory in kilobytes. */
+    static Tuple2<Long, Long> peak() throws IOException {
+        String rest = Files.readString(Path.of("/proc/self/status")).split("VmHWM:")[1];
+        return new Tuple2<>(ProcessHandle.current().pid(), Long.parseLong(rest.trim().split(" ")[0]));
     }
 
     static long mix(long n) {
@@ -58,7 +73,7 @@ public class Jobs {
     }
 
     static JavaRDD<Long> numbers(long count, int slices) {
-        return spark.sc().range(0, count, 1, slices).toJavaRDD().map(n -> (Long) n);
+        return spark.sc().range(0, scale * count, 1, slices).toJavaRDD().map(n -> (Long) n);
     }
 
     /** Splits at ASCII white space, with no regular expression. */
@@ -101,7 +116,8 @@ public class Jobs {
     }
 
     static long[] groupByKey() {
-        var groups = numbers(RECORDS, partitions).mapToPair(n -> new Tuple2<>(mix(n) % (RECORDS / 20), n)).groupByKey();
+        long keys = scale * RECORDS / 20;
+        var groups = numbers(RECORDS, partitions).mapToPair(n -> new Tuple2<>(mix(n) % keys, n)).groupByKey();
         return total(groups.map(group -> {
             long count = 0, sum = 0;
             for (long value : group._2) {
@@ -113,14 +129,16 @@ public class Jobs {
     }
 
     static long[] join() {
-        var facts = numbers(RECORDS, partitions).mapToPair(n -> new Tuple2<>(mix(n) % (RECORDS / 4), n));
+        long keys = scale * RECORDS / 4;
+        var facts = numbers(RECORDS, partitions).mapToPair(n -> new Tuple2<>(mix(n) % keys, n));
         var joined = facts.join(numbers(RECORDS / 4, partitions).mapToPair(n -> new Tuple2<>(n, mix(n))));
         return total(joined.values().map(pair -> new long[] {1, pair._1, pair._1 * pair._2}));
     }
 
     static long[] pageRank() {
+        long pages = scale * PAGES;
         var links = numbers(10 * PAGES, partitions)
-            .mapToPair(n -> new Tuple2<>(n % PAGES, mix(n) % PAGES))
+            .mapToPair(n -> new Tuple2<>(n % pages, mix(n) % pages))
             .groupByKey()
             .mapValues(targets -> StreamSupport.stream(targets.spliterator(), false).mapToLong(n -> n).toArray())
             .cache();

@@ -9,6 +9,7 @@ use std::any::type_name;
 use std::fmt::Display;
 use std::{iter, slice};
 
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
 use crate::record::CHUNK_LEN;
@@ -41,7 +42,7 @@ impl Format {
     #[inline]
     pub fn append<T: Data>(self, value: &T, body: &mut Vec<u8>) -> Result<()> {
         match self {
-            Self::Postcard => postcard::to_io(value, body).map(drop).map_err(error::<T>),
+            Self::Postcard => postcard::serialize_with_flavor(value, Appender(body)).map_err(error::<T>),
             // Serde replays the inside of an untagged or flattened value as human-readable, so all of it must be.
             Self::MessagePack => value
                 .serialize(&mut rmp_serde::Serializer::new(body).with_struct_map().with_human_readable())
@@ -52,6 +53,36 @@ impl Format {
     /// What comes before the body of a batch of `len` values.
     pub fn header(self, len: usize) -> Vec<u8> {
         postcard::to_stdvec(&(self, len)).unwrap_or_default()
+    }
+}
+
+/// Postcard hands over each number as a few bytes. A call to copy those costs more than the rest of a shuffle's
+/// map side, so they are written as one word.
+struct Appender<'a>(&'a mut Vec<u8>);
+
+impl Flavor for Appender<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        if bytes.len() <= size_of::<u64>() {
+            let (word, end) = (bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)), self.0.len() + bytes.len());
+            self.0.extend_from_slice(&word.to_le_bytes());
+            self.0.truncate(end);
+        } else {
+            self.0.extend_from_slice(bytes);
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }
 

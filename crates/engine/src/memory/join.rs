@@ -1,13 +1,14 @@
 //! Matches the pairs of two partitions by key.
 
-use std::iter;
+use std::{iter, vec};
 
 use itertools::Either;
 use serde::{Deserialize, Serialize};
 
 use super::aggregate::{self, Aggregation, append, in_place_order, push};
 use super::sort::holding;
-use crate::record::chunked;
+use super::table::Table;
+use crate::record::{CHUNK_LEN, chunked};
 use crate::{Chunks, Data, Key, Records, Result, TaskContext};
 
 pub type Groups<V, W> = (Vec<V>, Vec<W>);
@@ -42,34 +43,73 @@ pub fn join<K: Key, V: Data, W: Data, U: Data>(
     mut right: Chunks<(K, W)>,
     pair: impl Fn(V, Option<W>) -> Option<U> + Copy + 'static,
 ) -> Result<Chunks<(K, U)>> {
-    let (Aggregation { table, grant, .. }, fits) =
-        Aggregation::fill(task, &mut right, |value| vec![value], push)?;
-    let left = Records::new(left()?);
+    let further = |(first, rest): Matches<W>, value| (first, push(rest, value));
+    let (Aggregation { table, grant, .. }, fits) = Aggregation::fill(task, &mut right, |value| (value, Vec::new()), further)?;
     if fits {
-        let (mut left, mut current) = (left, None::<((K, V), usize)>);
-        // `current` is a record that has further matches, with the index of the next.
-        let joined = iter::from_fn(move || {
-            let (record, index) = current.take().or_else(|| Some((left.next()?, 0)))?;
-            let matches = table.get(&record.0).map_or(&[][..], Vec::as_slice);
-            if index + 1 < matches.len() {
-                current = Some((record.clone(), index + 1));
-            }
-            Some(pair(record.1, matches.get(index).cloned()).map(|value| (record.0, value)))
-        });
-        return Ok(holding(grant, chunked(joined.flatten())));
+        let mut probe = Probe { table, left: left()?, looked_up: Vec::new().into_iter().zip(Vec::new()), unfinished: None };
+        return Ok(holding(grant, Box::new(iter::from_fn(move || probe.next_chunk(pair).transpose()))));
     }
 
     // What was read goes first, so that its memory is free before the left side needs it.
     let read = table
         .into_pairs()
-        .flat_map(|(key, values)| values.into_iter().map(move |value| (key.clone(), value)));
+        .flat_map(|(key, (first, rest))| iter::once(first).chain(rest).map(move |value| (key.clone(), value)));
     let right = Records::new(holding(grant, chunked(read))).chain(Records::new(right));
-    let groups = cogroup(task, right, left.zip(0u64..).map(|((key, value), place)| (key, (place, value))))?;
+    let groups = cogroup(task, right, Records::new(left()?).zip(0u64..).map(|((key, value), place)| (key, (place, value))))?;
     let joined = Records::new(groups).flat_map(move |(key, (rights, lefts))| {
         let pairs = itertools::iproduct!(lefts, or_none(rights));
         pairs.filter_map(move |((place, value), other)| Some((place, (key.clone(), pair(value, other)?))))
     });
     in_place_order(task, joined)
+}
+
+/// A key's values on the right. Most keys have one, which then lies in the table itself.
+type Matches<W> = (W, Vec<W>);
+
+/// Streams the left side past a table of the right.
+struct Probe<K, V, W> {
+    table: Table<K, Matches<W>>,
+    left: Chunks<(K, V)>,
+    /// The rest of a chunk, with each record's entry.
+    looked_up: iter::Zip<vec::IntoIter<(K, V)>, vec::IntoIter<Option<u32>>>,
+    /// A record with further matches, its entry, and how many of those it has had.
+    unfinished: Option<((K, V), u32, usize)>,
+}
+
+impl<K: Key, V: Data, W: Data> Probe<K, V, W> {
+    fn next_chunk<U>(&mut self, pair: impl Fn(V, Option<W>) -> Option<U>) -> Result<Option<Vec<(K, U)>>> {
+        let mut joined = Vec::with_capacity(CHUNK_LEN);
+        while joined.len() < CHUNK_LEN {
+            if self.unfinished.is_some() {
+                self.go_on(&pair, &mut joined);
+            } else if let Some(((key, value), entry)) = self.looked_up.next() {
+                let matches = entry.and_then(|entry| self.table.value(entry));
+                if let Some(entry) = entry.filter(|_| matches.is_some_and(|(_, rest)| !rest.is_empty())) {
+                    self.unfinished = Some(((key.clone(), value.clone()), entry, 0));
+                }
+                if let Some(paired) = pair(value, matches.map(|(first, _)| first.clone())) {
+                    joined.push((key, paired));
+                }
+            } else if let Some(chunk) = self.left.next().transpose()? {
+                let entries = self.table.look_up(&chunk);
+                self.looked_up = chunk.into_iter().zip(entries);
+            } else {
+                self.left = Box::new(iter::empty());
+                break;
+            }
+        }
+        Ok((!joined.is_empty()).then_some(joined))
+    }
+
+    /// Pairs the unfinished record with as many matches as the chunk has room for.
+    fn go_on<U>(&mut self, pair: impl Fn(V, Option<W>) -> Option<U>, joined: &mut Vec<(K, U)>) {
+        let Some(((key, value), entry, start)) = self.unfinished.take() else { return };
+        let rest = self.table.value(entry).map_or(&[][..], |(_, rest)| rest);
+        let end = rest.len().min(start + CHUNK_LEN - joined.len());
+        let paired = rest[start..end].iter().filter_map(|other| pair(value.clone(), Some(other.clone())));
+        joined.extend(paired.map(|paired| (key.clone(), paired)));
+        self.unfinished = (end < rest.len()).then_some(((key, value), entry, end));
+    }
 }
 
 /// A side of an outer join: each of its values, or one `None` if it has none.

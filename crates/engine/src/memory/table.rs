@@ -69,8 +69,15 @@ impl<K: Key, C: Data> Table<K, C> {
         size_of_val(&self.slots[..]) + size_of_val(&self.entries[..])
     }
 
-    pub fn get(&self, key: &K) -> Option<&C> {
-        self.entries[self.find(table_hash(key), key).ok()?].1.as_ref()
+    /// For each key of a chunk, the index of its entry.
+    pub fn look_up<V>(&self, chunk: &[(K, V)]) -> Vec<Option<u32>> {
+        let find = |(hash, (key, _)): (u32, &(K, V))| self.find(hash, key).ok().map(|index| index as u32);
+        self.prepare(chunk).into_iter().zip(chunk).map(find).collect()
+    }
+
+    #[inline]
+    pub fn value(&self, index: u32) -> Option<&C> {
+        self.entries[index as usize].1.as_ref()
     }
 
     pub fn into_pairs(self) -> impl Iterator<Item = (K, C)> {

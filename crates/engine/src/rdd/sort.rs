@@ -84,13 +84,14 @@ impl<T: Data> Rdd<T> {
 /// Evenly spaced keys, from `size` to twice as many, and how many records each stands for.
 fn sample<K, V>(chunks: Chunks<(K, V)>, size: usize) -> (Vec<K>, usize) {
     let (mut keys, mut stride) = (Vec::new(), 1);
-    for (index, (key, _)) in Records::new(chunks).enumerate() {
-        if index & (stride - 1) == 0 {
-            keys.push(key);
-            if keys.len() == 2 * size {
-                keys = keys.into_iter().step_by(2).collect();
-                stride *= 2;
-            }
+    let mut records = Records::new(chunks);
+    let mut next = records.next();
+    while let Some((key, _)) = next {
+        keys.push(key);
+        next = records.nth(stride - 1);
+        if keys.len() == 2 * size {
+            keys = keys.into_iter().step_by(2).collect();
+            stride *= 2;
         }
     }
     (keys, stride)
