@@ -72,7 +72,8 @@ impl<T> Records<T> {
     #[inline(never)]
     fn refill(&mut self) -> Option<()> {
         self.chunk = vec::IntoIter::default();
-        self.chunk = self.rest.next()?.unwrap_or_else(|error| panic::resume_unwind(Box::new(error))).into_iter();
+        self.chunk =
+            self.rest.next()?.unwrap_or_else(|error| panic::resume_unwind(Box::new(error))).into_iter();
         Some(())
     }
 }

@@ -1,49 +1,76 @@
 # shellcheck shell=bash
-# RDD jobs beside Apache Spark. Times are seconds.
+# RDD jobs beside Apache Spark and beside plain loops. Times are seconds, and memory is megabytes.
 
-need_debian dict-gcide
+need_debian dict-gcide hyperfine time
 need_spark
 cargo_in_root build --quiet --locked --release --package firesteel --bin firesteel --example bench-rdd
 javac -proc:none -cp "$SPARK_HOME/jars/*" -d "$WORK/classes" "$SUITE/Jobs.java"
 jar --create --file "$WORK/jobs.jar" -C "$WORK/classes" .
-zcat /usr/share/dictd/gcide.dict.dz >"$WORK/gcide.txt"
+zcat /usr/share/dictd/gcide.dict.dz >"$WORK/text-1"
+for _ in {1..10}; do cat "$WORK/text-1"; done >"$WORK/text-10"
 
 CORES=$(nproc)
-RUNS=12
+FIRESTEEL=$CARGO_TARGET_DIR/release/firesteel
+declare -A MASTERS=([threads]="local[$CORES]" [processes]="local-cluster[$CORES,1,2048]")
+declare -A DRIVER_MEMORY=([threads]="$((2 * CORES))g" [processes]=1g)
+# By scale. Spark is warm well before the last run.
+declare -A RUNS=([1]=10 [10]=3) PARTITIONS=([1]=$CORES [10]=$((4 * CORES)))
+export FIRESTEEL_LOG=warn SPARK_SCALA_VERSION=2.13
 
-# Each program prints a line of seconds and its answer for each run. This prints the median time of
-# the last five, by which Spark is warm, and the one answer that all runs must give.
-summarize() {
+# Runs a job with the launcher that follows its name. Prints the least time, the peak memory, and the
+# one answer that all runs must give.
+measure() { # JOB COMMAND...
   local lines answer
-  lines=$(cat)
-  answer=$(cut -f2 <<<"$lines" | sort -u)
-  [[ $(wc -l <<<"$lines") == "$RUNS" && $answer != *$'\n'* ]] || die "the runs disagree or are missing: $lines"
-  printf '%s %s\n' "$(tail -n5 <<<"$lines" | cut -f1 | sort -g | sed -n 3p)" "$answer"
+  lines=$("${@:2}" "$1" "$WORK/text-$scale" "$scale" "${PARTITIONS[$scale]}" "${RUNS[$scale]}")
+  answer=$(cut -sf2 <<<"$lines" | sort -u)
+  [[ $(wc -l <<<"$lines") == $((RUNS[$scale] + 1)) && $answer != *$'\n'* ]] || die "the runs disagree or are missing: $lines"
+  echo "$(cut -sf1 <<<"$lines" | sort -g | sed -n 1p) $(tail -n1 <<<"$lines") $answer"
 }
 
 firesteel() { # JOB
-  FIRESTEEL_LOG=warn "$CARGO_TARGET_DIR/release/firesteel" submit --master "local[$CORES]" --driver-memory 4g \
-    "$CARGO_TARGET_DIR/release/examples/bench-rdd" "$1" "$WORK/gcide.txt" "$CORES" "$RUNS" | summarize
+  measure "$1" "$FIRESTEEL" submit --master "${MASTERS[$mode]}" --driver-memory "${DRIVER_MEMORY[$mode]}" \
+    "$CARGO_TARGET_DIR/release/examples/bench-rdd"
 }
 
 spark() { # JOB
-  "$SPARK_HOME/bin/spark-submit" --master "local[$CORES]" --driver-memory 4g --class Jobs \
-    --driver-java-options -XX:+UseParallelGC --conf spark.serializer=org.apache.spark.serializer.KryoSerializer \
-    --conf spark.ui.enabled=false --conf spark.log.level=WARN \
-    "$WORK/jobs.jar" "$1" "$WORK/gcide.txt" "$CORES" "$RUNS" 2>"$WORK/spark-$1.log" | summarize
+  measure "$1" "$SPARK_HOME/bin/spark-submit" --master "${MASTERS[$mode]}" --driver-memory "${DRIVER_MEMORY[$mode]}" \
+    --executor-memory 2g --driver-java-options -XX:+UseParallelGC --conf spark.executor.extraJavaOptions=-XX:+UseParallelGC \
+    --conf spark.serializer=org.apache.spark.serializer.KryoSerializer --conf spark.ui.enabled=false \
+    --conf spark.log.level=WARN --conf spark.scheduler.minRegisteredResourcesRatio=1 \
+    --class Jobs "$WORK/jobs.jar" 2>"$WORK/spark.log"
 }
 
-compare() { # JOB SPARK'S-SUMMARY TARGET
-  local ours
-  ours=$(firesteel "$1")
-  [[ ${ours#* } == "${2#* }" ]] || die "$1 gives ${ours#* }, and Spark gives ${2#* }"
-  row "$1" "${ours%% *}" "${2%% *}" less "$3"
+compare() { # JOB
+  local name=$1/$mode/x$scale ours peer time memory answer peer_time peer_memory peer_answer
+  ours=$(firesteel "$1") peer=$(spark "$1")
+  read -r time memory answer <<<"$ours"
+  read -r peer_time peer_memory peer_answer <<<"$peer"
+  [[ $answer == "$peer_answer" ]] || die "$name gives $answer, and Spark gives $peer_answer"
+  row "$name" "$time" "$peer_time" less 4 | tee -a "$WORK/times"
+  row "$name/memory" "$memory" "$peer_memory" less 4
+  [[ $mode == threads && $1 != empty-tasks ]] || return 0
+  peer=$(firesteel "$1-loop")
+  read -r peer_time _ peer_answer <<<"$peer"
+  [[ $answer == "$peer_answer" ]] || die "$name gives $answer, and the loop gives $peer_answer"
+  row "$name/loop" "$time" "$peer_time" less 0.5
 }
 
-peer=$(spark word-count)
-compare word-count-compact "$peer" 5
-compare word-count-string "$peer" 5
-for job in sort group-by-key join page-rank k-means empty-tasks; do
-  peer=$(spark "$job")
-  compare "$job" "$peer" 4
+hyperfine --shell none --warmup 3 --runs 30 --export-csv "$WORK/start.csv" \
+  "$FIRESTEEL submit --class WordCount $ROOT/manifests/data/fire.txt" >/dev/null
+row start-to-end "$(awk -F, 'NR == 2 { printf "%.4f", $4 }' "$WORK/start.csv")" 0.05 less 1
+
+# The limit is one byte for each pair of a map task and a reduce task.
+scheduler=$(cargo_in_root test --locked --workspace --lib --no-run 2>&1 | grep -o '[^(]*/firesteel_engine-[0-9a-f]*')
+env time --output "$WORK/scheduler" --format %M "$scheduler" a_thousand_executors | grep -q ' 1 passed'
+row scheduler/memory $(($(<"$WORK/scheduler") / 1000)) 100 less 1
+
+# Spark's workers write there, and the tests copy its home into an image.
+trap 'rm -rf "$SPARK_HOME/work"' EXIT
+: >"$WORK/times"
+for scale in 1 10; do
+  for mode in threads processes; do
+    for job in word-count sort group-by-key join page-rank k-means empty-tasks; do compare "$job"; done
+  done
 done
+awk '{ ours += log($2); peer += log($3) } END { printf "%.4f %.4f\n", exp(ours / NR), exp(peer / NR) }' "$WORK/times" |
+  { read -r ours peer && row geometric-mean "$ours" "$peer" less 10; }

@@ -3,6 +3,7 @@
 //! Postcard is fast because it writes no names or types, so it cannot read back a type that needs them:
 //! an untagged enum, a flattened struct, JSON. Those travel as MessagePack. A batch says which it is in.
 
+mod batch;
 mod probe;
 
 use std::any::type_name;
@@ -15,6 +16,8 @@ use serde::{Deserialize, Serialize};
 use crate::record::CHUNK_LEN;
 use crate::weight::{has_hollow_option, is_irregular};
 use crate::{Data, Error, Result};
+
+pub use batch::Batch;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
@@ -72,7 +75,10 @@ impl Flavor for Appender<'_> {
     #[inline(always)]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
         if bytes.len() <= size_of::<u64>() {
-            let (word, end) = (bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)), self.0.len() + bytes.len());
+            let (word, end) = (
+                bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+                self.0.len() + bytes.len(),
+            );
             self.0.extend_from_slice(&word.to_le_bytes());
             self.0.truncate(end);
         } else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Executor, TaskContext};
 use crate::files::records::{self, Frames};
-use crate::ids::{BlockId, ExecutorId};
+use crate::ids::BlockId;
 use crate::rpc::messages::{BlockUpdate, Copied, ExecutorInfo, Update};
 use crate::runtime::RUNTIME;
 use crate::storage::{Miss, external};
@@ -32,7 +32,7 @@ pub fn read<T: Data>(
 
 fn borrow<T: Data>(task: &TaskContext, id: BlockId) -> Result<Option<Chunks<T>>> {
     let executor = task.executor();
-    if executor.id == ExecutorId::DRIVER {
+    if !executor.has_peers() {
         return Ok(None);
     }
     for holder in executor.transport.holders(id)?.into_iter().filter(|holder| holder.id != executor.id) {

@@ -137,11 +137,15 @@ impl Executor {
             Command::Release(Resource::Slices(id)) => self.broadcasts.remove(id),
             Command::Copy { block, level, from } => self.clone().copy(block, level, from),
             // It shares the driver's files and stores.
-            Command::Take(_) if self.id == ExecutorId::DRIVER => {}
+            Command::Take(_) if !self.has_peers() => {}
             Command::Take(Standing::Files(files)) => *self.files.lock() = files,
             Command::Take(Standing::Stores(conf)) => drop(self.process.stores.configure(conf)),
             Command::Stop => self.kill_flags.lock().values().for_each(|flag| flag.store(true, Relaxed)),
         }
+    }
+
+    pub fn has_peers(&self) -> bool {
+        self.id != ExecutorId::DRIVER
     }
 
     fn fetch_files(&self) -> Result<()> {

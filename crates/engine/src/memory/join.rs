@@ -43,19 +43,28 @@ pub fn join<K: Key, V: Data, W: Data, U: Data>(
     mut right: Chunks<(K, W)>,
     pair: impl Fn(V, Option<W>) -> Option<U> + Copy + 'static,
 ) -> Result<Chunks<(K, U)>> {
-    let further = |(first, rest): Matches<W>, value| (first, push(rest, value));
-    let (Aggregation { table, grant, .. }, fits) = Aggregation::fill(task, &mut right, |value| (value, Vec::new()), further)?;
+    let (Aggregation { table, grant, .. }, fits) =
+        Aggregation::fill(task, &mut right, Matches::One, Matches::and)?;
     if fits {
-        let mut probe = Probe { table, left: left()?, looked_up: Vec::new().into_iter().zip(Vec::new()), unfinished: None };
+        let mut probe = Probe {
+            table,
+            left: left()?,
+            looked_up: Vec::new().into_iter().zip(Vec::new()),
+            unfinished: None,
+        };
         return Ok(holding(grant, Box::new(iter::from_fn(move || probe.next_chunk(pair).transpose()))));
     }
 
     // What was read goes first, so that its memory is free before the left side needs it.
     let read = table
         .into_pairs()
-        .flat_map(|(key, (first, rest))| iter::once(first).chain(rest).map(move |value| (key.clone(), value)));
+        .flat_map(|(key, matches)| matches.into_vec().into_iter().map(move |value| (key.clone(), value)));
     let right = Records::new(holding(grant, chunked(read))).chain(Records::new(right));
-    let groups = cogroup(task, right, Records::new(left()?).zip(0u64..).map(|((key, value), place)| (key, (place, value))))?;
+    let groups = cogroup(
+        task,
+        right,
+        Records::new(left()?).zip(0u64..).map(|((key, value), place)| (key, (place, value))),
+    )?;
     let joined = Records::new(groups).flat_map(move |(key, (rights, lefts))| {
         let pairs = itertools::iproduct!(lefts, or_none(rights));
         pairs.filter_map(move |((place, value), other)| Some((place, (key.clone(), pair(value, other)?))))
@@ -63,8 +72,32 @@ pub fn join<K: Key, V: Data, W: Data, U: Data>(
     in_place_order(task, joined)
 }
 
-/// A key's values on the right. Most keys have one, which then lies in the table itself.
-type Matches<W> = (W, Vec<W>);
+/// A key's values on the right. Most keys have one, which lies in the table itself.
+#[derive(Clone, Serialize, Deserialize)]
+enum Matches<W> {
+    One(W),
+    #[allow(clippy::box_collection, reason = "the smaller the table, the more of it stays in the cache")]
+    Many(Box<Vec<W>>),
+}
+
+impl<W> Matches<W> {
+    fn and(self, value: W) -> Self {
+        match self {
+            Self::One(first) => Self::Many(Box::new(vec![first, value])),
+            Self::Many(mut values) => {
+                values.push(value);
+                Self::Many(values)
+            }
+        }
+    }
+
+    fn into_vec(self) -> Vec<W> {
+        match self {
+            Self::One(value) => vec![value],
+            Self::Many(values) => *values,
+        }
+    }
+}
 
 /// Streams the left side past a table of the right.
 struct Probe<K, V, W> {
@@ -72,7 +105,7 @@ struct Probe<K, V, W> {
     left: Chunks<(K, V)>,
     /// The rest of a chunk, with each record's entry.
     looked_up: iter::Zip<vec::IntoIter<(K, V)>, vec::IntoIter<Option<u32>>>,
-    /// A record with further matches, its entry, and how many of those it has had.
+    /// A record with many matches, its entry, and how many of those it has had.
     unfinished: Option<((K, V), u32, usize)>,
 }
 
@@ -83,11 +116,15 @@ impl<K: Key, V: Data, W: Data> Probe<K, V, W> {
             if self.unfinished.is_some() {
                 self.go_on(&pair, &mut joined);
             } else if let Some(((key, value), entry)) = self.looked_up.next() {
-                let matches = entry.and_then(|entry| self.table.value(entry));
-                if let Some(entry) = entry.filter(|_| matches.is_some_and(|(_, rest)| !rest.is_empty())) {
-                    self.unfinished = Some(((key.clone(), value.clone()), entry, 0));
-                }
-                if let Some(paired) = pair(value, matches.map(|(first, _)| first.clone())) {
+                let only = match entry.and_then(|entry| Some((entry, self.table.value(entry)?))) {
+                    Some((entry, Matches::Many(_))) => {
+                        self.unfinished = Some(((key, value), entry, 0));
+                        continue;
+                    }
+                    Some((_, Matches::One(only))) => Some(only.clone()),
+                    None => None,
+                };
+                if let Some(paired) = pair(value, only) {
                     joined.push((key, paired));
                 }
             } else if let Some(chunk) = self.left.next().transpose()? {
@@ -104,11 +141,11 @@ impl<K: Key, V: Data, W: Data> Probe<K, V, W> {
     /// Pairs the unfinished record with as many matches as the chunk has room for.
     fn go_on<U>(&mut self, pair: impl Fn(V, Option<W>) -> Option<U>, joined: &mut Vec<(K, U)>) {
         let Some(((key, value), entry, start)) = self.unfinished.take() else { return };
-        let rest = self.table.value(entry).map_or(&[][..], |(_, rest)| rest);
-        let end = rest.len().min(start + CHUNK_LEN - joined.len());
-        let paired = rest[start..end].iter().filter_map(|other| pair(value.clone(), Some(other.clone())));
+        let Some(Matches::Many(matches)) = self.table.value(entry) else { return };
+        let end = matches.len().min(start + CHUNK_LEN - joined.len());
+        let paired = matches[start..end].iter().filter_map(|other| pair(value.clone(), Some(other.clone())));
         joined.extend(paired.map(|paired| (key.clone(), paired)));
-        self.unfinished = (end < rest.len()).then_some(((key, value), entry, end));
+        self.unfinished = (end < matches.len()).then_some(((key, value), entry, end));
     }
 }
 

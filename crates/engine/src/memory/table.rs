@@ -1,10 +1,10 @@
 //! The hash table behind aggregations and joins.
 //!
-//! A large table misses the processor's cache twice for each look-up, and a general-purpose one waits
-//! for each miss in turn. This one takes a chunk at a time, and first touches the places that the
-//! chunk will need in loops with no branches, whose misses overlap.
+//! A large table misses the processor's cache twice for each look-up, and each branch that is guessed wrong
+//! makes it wait for those misses in turn. This one takes a chunk at a time, and first guesses each key's
+//! entry in loops with no branches, whose misses overlap.
 
-use std::hint::black_box;
+use std::hint::{black_box, select_unpredictable};
 
 use crate::hash::table_hash;
 use crate::weight::weigh;
@@ -12,6 +12,9 @@ use crate::{Data, Error, Key, Result};
 
 /// Below this many keys the table stays in the cache, and touching it first would only cost time.
 const CACHED_KEYS: usize = 1 << 13;
+
+/// How many slots a guess looks at. About one key in a hundred lies further from its home.
+const WINDOW: usize = 4;
 
 /// Keys come out in the order in which they first went in, so a task that runs again gives the same sequence.
 pub struct Table<K, C> {
@@ -43,16 +46,16 @@ impl<K: Key, C: Data> Table<K, C> {
         merge: impl Fn(C, V) -> C,
     ) -> Result<()> {
         self.reserve(chunk.len())?;
-        let hashes = self.prepare(&chunk);
-        for ((key, value), hash) in chunk.into_iter().zip(hashes) {
-            match self.find(hash, &key) {
+        let guesses = self.guess(&chunk);
+        for ((key, value), guess) in chunk.into_iter().zip(guesses) {
+            match self.find(guess, &key) {
                 Ok(index) => {
                     let combined = &mut self.entries[index].1;
                     *combined = combined.take().map(|old| merge(old, value));
                 }
                 Err(free) => {
                     self.entries.push((key, Some(create(value))));
-                    self.slots[free] = Slot { hash, entry: self.entries.len() as u32 };
+                    self.slots[free] = Slot { entry: self.entries.len() as u32, ..guess };
                 }
             }
         }
@@ -71,8 +74,8 @@ impl<K: Key, C: Data> Table<K, C> {
 
     /// For each key of a chunk, the index of its entry.
     pub fn look_up<V>(&self, chunk: &[(K, V)]) -> Vec<Option<u32>> {
-        let find = |(hash, (key, _)): (u32, &(K, V))| self.find(hash, key).ok().map(|index| index as u32);
-        self.prepare(chunk).into_iter().zip(chunk).map(find).collect()
+        let find = |(guess, (key, _)): (Slot, &(K, V))| self.find(guess, key).ok().map(|index| index as u32);
+        self.guess(chunk).into_iter().zip(chunk).map(find).collect()
     }
 
     #[inline]
@@ -84,21 +87,24 @@ impl<K: Key, C: Data> Table<K, C> {
         self.entries.into_iter().filter_map(|(key, combined)| Some((key, combined?)))
     }
 
-    /// Hashes a chunk's keys, and brings the slots and entries that they lead to into the cache.
-    fn prepare<V>(&self, chunk: &[(K, V)]) -> Vec<u32> {
-        let hashes: Vec<_> = chunk.iter().map(|(key, _)| table_hash(key)).collect();
-        if self.entries.len() > CACHED_KEYS {
-            let slots = || hashes.iter().map(|hash| self.slots[self.home(*hash)].entry as usize);
-            black_box(slots().sum::<usize>());
-            // An entry may lie across two cache lines, and then shares the other with a neighbour.
-            let touch = |index: usize| usize::from(self.entries[index].1.is_some());
-            black_box(
-                slots()
-                    .map(|entry| touch(entry.saturating_sub(1)) + touch(entry.saturating_sub(2)))
-                    .sum::<usize>(),
-            );
+    /// Each key's hash, with an entry near its home that has the same. That entry is brought into the cache.
+    fn guess<V>(&self, chunk: &[(K, V)]) -> Vec<Slot> {
+        let mut guesses: Vec<_> =
+            chunk.iter().map(|(key, _)| Slot { hash: table_hash(key), entry: 0 }).collect();
+        for guess in &mut guesses {
+            if let Some(window) = self.slots[self.home(guess.hash)..].first_chunk::<WINDOW>() {
+                guess.entry = window.iter().fold(0, |found, slot| {
+                    found.max(select_unpredictable(slot.hash == guess.hash, slot.entry, 0))
+                });
+            }
         }
-        hashes
+        if self.entries.len() > CACHED_KEYS {
+            let touch = |guess: &Slot| {
+                usize::from(self.entries[(guess.entry as usize).saturating_sub(1)].1.is_some())
+            };
+            black_box(guesses.iter().map(touch).sum::<usize>());
+        }
+        guesses
     }
 
     #[inline]
@@ -108,7 +114,11 @@ impl<K: Key, C: Data> Table<K, C> {
 
     /// The index of the key's entry, or else of the free slot where it belongs.
     #[inline]
-    fn find(&self, hash: u32, key: &K) -> Result<usize, usize> {
+    fn find(&self, Slot { hash, entry }: Slot, key: &K) -> Result<usize, usize> {
+        let guessed = (entry as usize).wrapping_sub(1);
+        if self.entries.get(guessed).is_some_and(|(known, _)| known == key) {
+            return Ok(guessed);
+        }
         let mut position = self.home(hash);
         loop {
             let slot = self.slots[position];

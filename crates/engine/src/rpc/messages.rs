@@ -9,6 +9,7 @@ use firesteel_contract::Conf;
 use serde::{Deserialize, Serialize};
 
 use crate::StorageLevel;
+use crate::codec::Batch;
 use crate::files::added::Catalog;
 use crate::ids::{BlockId, Epoch, ExecutorId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Resource, StagePlan};
@@ -177,5 +178,5 @@ pub struct Fetch {
 pub struct Segment {
     pub map: usize,
     pub len: u64,
-    pub batch: Bytes,
+    pub batch: Batch,
 }

@@ -2,7 +2,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter;
 
-use crate::codec::decode_batch;
 use crate::executor::Segments;
 use crate::ids::{ExecutorId, ShuffleId};
 use crate::rpc::messages::{Fetch, Holding, Segment};
@@ -17,7 +16,7 @@ pub fn read<T: Data>(task: &TaskContext, shuffle: ShuffleId, reduce: usize) -> R
     Ok(Box::new(segments.map(move |segment| {
         let segment = segment?;
         task.measure(|metrics| metrics.shuffle_read_bytes += segment.len);
-        decode_batch(&segment.batch)
+        segment.batch.decode()
     })))
 }
 

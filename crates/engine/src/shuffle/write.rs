@@ -1,10 +1,12 @@
-//! Two ways for a map task to gather its records by reduce partition. Both end in the same segments.
+//! The ways for a map task to gather its records by reduce partition. All end in segments.
 
+use std::mem;
 use std::ops::Range;
+use std::sync::Arc;
 
 use firesteel_contract::conf::keys;
 
-use crate::codec::Format;
+use crate::codec::{Batch, Format};
 use crate::ids::ShuffleId;
 use crate::storage::MapOutputWriter;
 use crate::{Chunks, Data, Error, Result, TaskContext};
@@ -29,8 +31,10 @@ pub fn write<T: Data>(
         partition => Err(out_of_range(partition, partitions)),
     };
     let mut output = Output { task, format: Format::default(), writer: task.executor().map_outputs.writer() };
-    if partitions <= task.conf().get(keys::HASH_SHUFFLE_LIMIT)? as usize {
-        let segment_bytes = (BUFFER_BYTES / partitions).min(SEGMENT_BYTES);
+    let segment_bytes = (BUFFER_BYTES / partitions).min(SEGMENT_BYTES);
+    if partitions > task.conf().get(keys::HASH_SHUFFLE_LIMIT)? as usize {
+        drain(Sorting::default(), input, route, &mut output)?;
+    } else if mem::needs_drop::<T>() || task.executor().has_peers() {
         drain(
             Hashing { buckets: vec![Bucket::default(); partitions], segment_bytes },
             input,
@@ -38,7 +42,8 @@ pub fn write<T: Data>(
             &mut output,
         )?;
     } else {
-        drain(Sorting::default(), input, route, &mut output)?;
+        let segment_records = (segment_bytes / size_of::<T>().max(1)).clamp(1, SEGMENT_RECORDS);
+        drain(Keeping { buckets: vec![Vec::new(); partitions], segment_records }, input, route, &mut output)?;
     }
     // The shuffle of a stopped task may have been released, and nothing would remove this output.
     task.check_stopped()?;
@@ -47,7 +52,7 @@ pub fn write<T: Data>(
 }
 
 fn drain<T: Data>(
-    mut writer: impl Writer,
+    mut writer: impl Writer<T>,
     input: Chunks<T>,
     mut route: impl FnMut(&T) -> Result<usize>,
     output: &mut Output,
@@ -59,13 +64,13 @@ fn drain<T: Data>(
             writer.flush(output)?;
             output.format = format;
         }
-        chunk.iter().try_for_each(|record| writer.add(route(record)?, record, output))?;
+        chunk.into_iter().try_for_each(|record| writer.add(route(&record)?, record, output))?;
     }
     writer.flush(output)
 }
 
-trait Writer {
-    fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()>;
+trait Writer<T> {
+    fn add(&mut self, reduce: usize, record: T, output: &mut Output) -> Result<()>;
 
     fn flush(&mut self, output: &mut Output) -> Result<()>;
 }
@@ -76,16 +81,37 @@ struct Hashing {
     segment_bytes: usize,
 }
 
-impl Writer for Hashing {
+impl<T: Data> Writer<T> for Hashing {
     #[inline]
-    fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()> {
+    fn add(&mut self, reduce: usize, record: T, output: &mut Output) -> Result<()> {
         let bucket = &mut self.buckets[reduce];
-        output.format.append(record, &mut bucket.bytes)?;
+        output.format.append(&record, &mut bucket.bytes)?;
         bucket.count(reduce, self.segment_bytes, output)
     }
 
     fn flush(&mut self, output: &mut Output) -> Result<()> {
         self.buckets.iter_mut().enumerate().try_for_each(|(reduce, bucket)| bucket.flush(reduce, output))
+    }
+}
+
+/// As [`Hashing`], for records that own no other memory and will be read in this process. To serialise
+/// those would take longer than the rest of the shuffle.
+struct Keeping<T> {
+    buckets: Vec<Vec<T>>,
+    segment_records: usize,
+}
+
+impl<T: Data> Writer<T> for Keeping<T> {
+    #[inline]
+    fn add(&mut self, reduce: usize, record: T, output: &mut Output) -> Result<()> {
+        let bucket = &mut self.buckets[reduce];
+        bucket.push(record);
+        if bucket.len() < self.segment_records { Ok(()) } else { output.keep(reduce, bucket) }
+    }
+
+    fn flush(&mut self, output: &mut Output) -> Result<()> {
+        let mut filled = self.buckets.iter_mut().enumerate().filter(|(_, bucket)| !bucket.is_empty());
+        filled.try_for_each(|(reduce, bucket)| output.keep(reduce, bucket))
     }
 }
 
@@ -96,16 +122,16 @@ struct Sorting {
     index: Vec<(usize, Range<usize>)>,
 }
 
-impl Writer for Sorting {
+impl<T: Data> Writer<T> for Sorting {
     #[inline]
-    fn add<T: Data>(&mut self, reduce: usize, record: &T, output: &mut Output) -> Result<()> {
+    fn add(&mut self, reduce: usize, record: T, output: &mut Output) -> Result<()> {
         let start = self.bytes.len();
-        output.format.append(record, &mut self.bytes)?;
+        output.format.append(&record, &mut self.bytes)?;
         self.index.push((reduce, start..self.bytes.len()));
         if self.bytes.len() + size_of_val(&self.index[..]) < BUFFER_BYTES {
             Ok(())
         } else {
-            self.flush(output)
+            Writer::<T>::flush(self, output)
         }
     }
 
@@ -132,6 +158,18 @@ struct Output<'a> {
     writer: MapOutputWriter<'a>,
 }
 
+impl Output<'_> {
+    fn append(&mut self, reduce: usize, batch: Batch) -> Result<()> {
+        self.task.measure(|metrics| metrics.shuffle_write_bytes += batch.len() as u64);
+        self.writer.append(reduce, batch)
+    }
+
+    #[inline(never)]
+    fn keep<T: Data>(&mut self, reduce: usize, bucket: &mut Vec<T>) -> Result<()> {
+        self.append(reduce, Batch::Plain(Arc::new(Vec::from_iter(bucket.drain(..)))))
+    }
+}
+
 /// A segment that is being filled.
 #[derive(Clone, Default)]
 struct Bucket {
@@ -154,8 +192,7 @@ impl Bucket {
     fn flush(&mut self, reduce: usize, output: &mut Output) -> Result<()> {
         if self.records > 0 {
             let batch = [&output.format.header(self.records)[..], &self.bytes].concat();
-            output.task.measure(|metrics| metrics.shuffle_write_bytes += batch.len() as u64);
-            output.writer.append(reduce, batch)?;
+            output.append(reduce, Batch::Encoded(batch.into()))?;
             self.records = 0;
             self.bytes.clear();
         }

@@ -10,6 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Budget, Reservation};
+use crate::codec::Batch;
 use crate::error::During;
 use crate::files::scratch::Scratch;
 use crate::ids::ShuffleId;
@@ -36,7 +37,7 @@ struct StoredSegment {
 }
 
 enum Place {
-    Memory(Bytes),
+    Memory(Batch),
     Disk { offset: u64, len: usize, checksum: u64 },
 }
 
@@ -77,7 +78,7 @@ impl MapOutputStore {
             let end = output.segments.partition_point(|segment| segment.reduce <= reduce);
             (start..end).map(move |index| {
                 let place = &output.segments[index].place;
-                let batch = if wants_records { output.load(place)? } else { Bytes::new() };
+                let batch = if wants_records { output.load(place)? } else { Batch::Encoded(Bytes::new()) };
                 Ok(Segment { map, len: place.len() as u64, batch })
             })
         }))
@@ -110,16 +111,16 @@ impl MapOutputStore {
 impl Place {
     fn len(&self) -> usize {
         match self {
-            Self::Memory(bytes) => bytes.len(),
+            Self::Memory(batch) => batch.len(),
             Self::Disk { len, .. } => *len,
         }
     }
 }
 
 impl MapOutput {
-    fn load(&self, place: &Place) -> Result<Bytes> {
+    fn load(&self, place: &Place) -> Result<Batch> {
         match (place, &self.file) {
-            (Place::Memory(bytes), _) => Ok(bytes.clone()),
+            (Place::Memory(batch), _) => Ok(batch.clone()),
             (Place::Disk { offset, len, checksum }, Some(path)) => {
                 let mut bytes = vec![0; *len];
                 File::open(path)
@@ -128,7 +129,7 @@ impl MapOutput {
                 if xxh3_64(&bytes) != *checksum {
                     return Err(Error::path(&**path, "the shuffle file is corrupt"));
                 }
-                Ok(bytes.into())
+                Ok(Batch::Encoded(bytes.into()))
             }
             (Place::Disk { .. }, None) => unreachable!("a segment goes to disk only once there is a file"),
         }
@@ -136,9 +137,9 @@ impl MapOutput {
 }
 
 impl MapOutputWriter<'_> {
-    pub fn append(&mut self, reduce: usize, batch: Vec<u8>) -> Result<()> {
+    pub fn append(&mut self, reduce: usize, batch: Batch) -> Result<()> {
         let place = if self.memory.try_grow(batch.len() + size_of::<StoredSegment>()) {
-            Place::Memory(batch.into())
+            Place::Memory(batch)
         } else {
             self.spill(&batch)?
         };
@@ -146,8 +147,8 @@ impl MapOutputWriter<'_> {
         Ok(())
     }
 
-    fn spill(&mut self, bytes: &[u8]) -> Result<Place> {
-        let folder = self.store.scratch.path();
+    fn spill(&mut self, batch: &Batch) -> Result<Place> {
+        let (bytes, folder) = (&batch.encoded()?, self.store.scratch.path());
         let file = match &mut self.file {
             Some(file) => file,
             none => {
