@@ -14,10 +14,27 @@ fn blocks() -> Vec<(String, String)> {
         .into_iter()
         .chain(pages)
         .map(|page| fs::read_to_string(repository().join(page)).unwrap());
+    pages.flat_map(|page| blocks_of(&page)).collect()
+}
+
+fn blocks_of(page: &str) -> Vec<(String, String)> {
     let split = |block: &str| {
         block.split_once('\n').map(|(kind, content)| (kind.to_owned(), content.to_owned())).unwrap()
     };
-    pages.flat_map(|page| page.split("```").skip(1).step_by(2).map(split).collect::<Vec<_>>()).collect()
+    page.split("```").skip(1).step_by(2).map(split).collect()
+}
+
+/// The guide as one script, which writes each of its files where the text says.
+pub fn guide() -> String {
+    let step = |(kind, content): (String, String)| {
+        let files = [("rust", "src/main.rs"), ("dockerfile", "Dockerfile"), ("yaml", "my-job.yaml")];
+        let file = files.into_iter().find(|(known, _)| *known == kind);
+        file.map_or(content.clone(), |(_, name)| format!("cat >{name} <<'END'\n{content}END\n"))
+    };
+    blocks_of(&fs::read_to_string(repository().join("docs/first-job.md")).unwrap())
+        .into_iter()
+        .map(step)
+        .collect()
 }
 
 pub fn commands(tag: &str) -> String {
@@ -42,7 +59,7 @@ pub fn checkout() -> Sandbox {
 #[test]
 fn every_block_of_commands_is_run_by_something() {
     // The `suite` blocks start the tests and the benchmarks, and `tests/run` runs the README's first.
-    let tags = ["sh local", "sh cluster", "sh migration", "sh suite"];
+    let tags = ["sh local", "sh cluster", "sh migration", "sh guide", "sh suite"];
     for (kind, content) in
         blocks().iter().filter(|(kind, _)| kind.starts_with("sh") || kind == "bash" || kind == "console")
     {

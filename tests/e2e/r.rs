@@ -54,6 +54,25 @@ fn a_workers_error_or_death_reaches_the_script_and_the_next_job_runs() {
 
 #[test]
 #[ignore = "needs R with SparkR"]
+fn a_task_whose_worker_dies_is_tried_again() {
+    let script = "cat(unlist(spark.lapply(1:4, function(n) { if (dir.create('once', FALSE)) tools::pskill(Sys.getpid(), 9); n })))";
+    let finished = submit("local-cluster[1,1,256]", script);
+    assert_contains(&finished.stderr, "the R worker died");
+    assert_eq!(finished.output(), "1 2 3 4");
+}
+
+#[test]
+#[ignore = "needs R with SparkR"]
+fn no_seed_global_or_option_reaches_the_next_task() {
+    let script = "found <- spark.lapply(1:3, function(n) {
+          seen <- c(runif(1), exists('left', globalenv()), getOption('left', FALSE))
+          set.seed(1); assign('left', TRUE, globalenv()); options(left = TRUE); seen })
+        found <- do.call(rbind, found); cat(length(unique(found[, 1])), sum(found[, 2:3]))";
+    assert_eq!(submit("local", script).output(), "3 0");
+}
+
+#[test]
+#[ignore = "needs R with SparkR"]
 fn the_backend_refuses_a_wrong_secret() {
     let script = "port <- Sys.getenv('EXISTING_SPARKR_BACKEND_PORT')
         cat(tryCatch(SparkR:::connectBackend('localhost', port, 10, strrep('0', 32)), error = conditionMessage))";

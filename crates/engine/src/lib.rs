@@ -73,5 +73,5 @@ pub use shared::{Accumulator, Broadcast};
 pub use storage::StorageLevel;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../docs/first-job.md")]
 struct Manual;

@@ -5,6 +5,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a script, a call from it or a worker failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// R counts bytes in 32-bit integers.
+    #[error("R cannot take 2 GiB at once")]
+    TooLarge,
+
     /// The engine's own error.
     #[error(transparent)]
     Engine(#[from] firesteel_engine::Error),

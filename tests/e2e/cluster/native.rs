@@ -5,7 +5,8 @@ use serde_json::json;
 use super::app::{App, r_script, running_executors, small};
 use super::{DEFAULT, image, merged, text};
 use crate::manifests::{Noticer, application, faults};
-use crate::{assert_contains, eventually_eq, examples};
+use crate::sandbox::{FIRESTEEL, Finished, Sandbox};
+use crate::{assert_contains, docs, eventually_eq, examples, repository};
 
 /// Applies a file of `manifests/` as it is, and checks its output and that only the driver's pod runs on.
 fn run_example(name: &str, expected: &str) -> App {
@@ -70,6 +71,22 @@ cluster_tests! {
         app.reaches("COMPLETED");
         assert_contains(app.log(), "[(19900000, \"key 0\"), (19950000, \"key 250\")");
         assert_contains(app.log(), "executors {1, 2}");
+    }
+
+    fn the_guide_leads_from_a_new_project_to_the_cluster() {
+        // The cluster has no Docker and no registry. The lock file keeps the build to versions that were tested.
+        let stand_ins = r#"docker() { [[ $1 == push ]] || "$FIRESTEEL/tests/cluster" build "${@:3}"; }
+            kubectl() { "$FIRESTEEL/tests/cluster" exec kubectl "$@"; }
+            cargo() { [[ $1 != add ]] || cp "$FIRESTEEL/Cargo.lock" .; env -u CARGO_TARGET_DIR cargo "$@"; }
+            firesteel() { "$BINARY" "$@"; }
+        "#;
+        let script = stand_ins.to_owned() + &docs::guide().replace("my-team", "localhost/firesteel");
+        let sandbox = Sandbox::new();
+        let mut command = sandbox.command("bash");
+        command.args(["-euo", "pipefail", "-c", &script]).env("FIRESTEEL", repository()).env("BINARY", FIRESTEEL);
+        command.env("CARGO_BUILD_BUILD_DIR", env!("CARGO_TARGET_TMPDIR")).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
+        let output = Finished::run(&mut command, "").output();
+        assert_eq!(output.matches(r#"[("dies", 1), ("lands", 1), ("spark", 2)]"#).count(), 3, "{output}");
     }
 
     fn arguments_and_variables_stay_text_in_a_pod() {

@@ -151,7 +151,7 @@ object! {
     pub struct Dependencies {
         /// Jars for the class path.
         pub jars: Vec<String>,
-        /// Files for each pod's working folder.
+        /// Files for every pod. Apache Spark puts them in the working folder.
         pub files: Vec<String>,
         /// Python files, eggs and zips for the import path.
         pub py_files: Vec<String>,

@@ -177,11 +177,7 @@ impl Decoder {
 pub fn success(value: &Value) -> Result<Vec<u8>> {
     let mut reply = 0i32.to_be_bytes().to_vec();
     put_value(&mut reply, value);
-    if i32::try_from(reply.len()).is_ok() {
-        Ok(reply)
-    } else {
-        Err(Error::R("R cannot take 2 GiB at once".into()))
-    }
+    if i32::try_from(reply.len()).is_ok() { Ok(reply) } else { Err(Error::TooLarge) }
 }
 
 pub fn failure(message: &str) -> Vec<u8> {

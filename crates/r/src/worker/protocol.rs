@@ -55,8 +55,7 @@ impl Worker {
         let mut socket = BufWriter::with_capacity(1 << 16, &self.fork.socket);
         let mut put = |integers: &[usize], bytes: &[u8]| {
             for integer in integers.iter().chain([&bytes.len()]) {
-                let integer =
-                    i32::try_from(*integer).map_err(|_| Error::R("R cannot take 2 GiB at once".into()))?;
+                let integer = i32::try_from(*integer).map_err(|_| Error::TooLarge)?;
                 socket.write_all(&integer.to_be_bytes()).map_err(died)?;
             }
             socket.write_all(bytes).map_err(died)
