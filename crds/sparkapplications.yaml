@@ -34,6 +34,9 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.progress.summary
+      name: Progress
+      type: string
     - jsonPath: .status.engine
       name: Engine
       priority: 1
@@ -211,7 +214,7 @@ spec:
                       type: string
                     type: array
                   files:
-                    description: Files for each pod's working folder.
+                    description: Files for every pod. Apache Spark puts them in the working folder.
                     items:
                       type: string
                     type: array
@@ -6134,6 +6137,14 @@ spec:
                   - type
                   type: object
                 type: array
+              counters:
+                additionalProperties:
+                  format: int64
+                  type: integer
+                description: >-
+                  The application's own counters at that time. Of very many, only the first by
+                  name.
+                type: object
               driverInfo:
                 default: {}
                 description: The driver's pod and UI.
@@ -6188,6 +6199,35 @@ spec:
                 description: The generation of the spec that this describes.
                 format: int64
                 type: integer
+              progress:
+                description: How far a native driver has got. It is asked every few seconds.
+                properties:
+                  stages:
+                    description: All stages.
+                    format: int64
+                    type: integer
+                  stagesDone:
+                    description: Stages that have succeeded.
+                    format: int64
+                    type: integer
+                  summary:
+                    description: The numbers in a few words, for `kubectl get`.
+                    type: string
+                  tasks:
+                    description: All tasks.
+                    format: int64
+                    type: integer
+                  tasksDone:
+                    description: Tasks that have succeeded.
+                    format: int64
+                    type: integer
+                required:
+                - stages
+                - stagesDone
+                - summary
+                - tasks
+                - tasksDone
+                type: object
               sparkApplicationId:
                 description: Spark's id of the current attempt.
                 type: string
@@ -6202,10 +6242,23 @@ spec:
               submissionID:
                 description: Identifies the current attempt. Its pods have this as a label.
                 type: string
+              successfulAttempts:
+                description: >-
+                  How many of them have succeeded, over every edit of the spec. No checkpoint
+                  from before a success is resumed.
+                format: uint32
+                minimum: 0.0
+                type: integer
               terminationTime:
                 description: When it ended.
                 format: date-time
                 type: string
+              totals:
+                additionalProperties:
+                  format: int64
+                  type: integer
+                description: What its tasks did in all, once it has ended.
+                type: object
             type: object
         required:
         - spec

@@ -40,9 +40,11 @@ controller:
   workers: 32
   # A filter such as `debug` or `info,kube=debug`.
   logLevel: info
+  # console or json.
+  logEncoder: console
 
   uiService:
-    # Gives each Spark driver's UI a Service while it runs.
+    # Gives each driver's UI a Service while it runs.
     enable: true
   uiIngress:
     enable: false
@@ -80,3 +82,18 @@ prometheus:
   metrics:
     # The port of the operator's /metrics and of its probes.
     port: 8080
+    # Starts the names of the metrics that Kubeflow's operator also has.
+    prefix: ""
+    # The labels of applications that those metrics have, joined by commas. `namespace` is built in.
+    labels: app_type
+  # These three need the Prometheus Operator. `labels` are for its selectors.
+  # Scrapes native drivers and executors.
+  podMonitor: {create: false, interval: 15s, labels: {}}
+  # Scrapes the operator.
+  serviceMonitor: {create: false, interval: 30s, labels: {}}
+  # The alerts of monitoring/alerts.yaml.
+  rules: {create: false, labels: {}}
+
+grafana:
+  # ConfigMaps for Grafana's sidecar to load: the fleet, and one application.
+  dashboards: {create: false, labels: {grafana_dashboard: "1"}}

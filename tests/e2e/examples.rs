@@ -60,7 +60,7 @@ fn page_rank_runs_with_no_cluster_and_leaves_its_checkpoints() {
         sandbox.firesteel(&["run", &manifest("page-rank"), "--checkpoint-dir", "saved"]).output(),
         page_ranks()
     );
-    let attempt = (0..2).fold(sandbox.path("saved"), |folder, _| folder.join(&names(&folder)[0]));
+    let attempt = (0..3).fold(sandbox.path("saved"), |folder, _| folder.join(&names(&folder)[0]));
     assert_eq!(names(&attempt).len(), 4);
     for checkpoint in names(&attempt) {
         assert_eq!(names(&attempt.join(checkpoint)), ["_COMMITTED", "part-00000", "part-00001"]);

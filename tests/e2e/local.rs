@@ -1,15 +1,14 @@
 //! Rust applications under `firesteel run` and `submit`.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::sandbox::{FIRESTEEL, Finished, Sandbox, names, scenarios};
-use crate::{assert_contains, eventually_eq};
+use crate::{assert_contains, eventually_eq, ui};
 
 const CLUSTER: &str = "local-cluster[2,2,256]";
 
@@ -271,15 +270,23 @@ fn nothing_is_left_after_ctrl_c_a_killed_driver_or_a_killed_launcher() {
 }
 
 #[test]
+fn the_ui_shows_what_is_running_and_changes_nothing() {
+    let hanging = Hanging::start("local[2]");
+    let address = hanging.log.split("the UI is at http://").nth(1).unwrap().split('/').next().unwrap();
+    assert_contains(ui::get(address, "/status"), r#"{"stagesDone":0,"stages":1,"tasksDone":0,"tasks":2}"#);
+    assert_eq!(ui::get(address, "/?page=stage&id=0").matches("<rect class=\"running").count(), 2);
+    assert_contains(ui::get(address, "/?page=kill"), "400 Bad Request");
+    hanging.end(Hanging::launcher, Signal::TERM);
+}
+
+#[test]
 fn the_driver_and_each_executor_serve_metrics_on_loopback() {
     let hanging = Hanging::start(CLUSTER);
     let addresses =
         hanging.log.lines().filter_map(|line| line.split_once("http://")?.1.strip_suffix("/metrics"));
     let scrape = |address: &str| {
         assert!(address.starts_with("127.0.0.1:"), "{address}");
-        let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
-        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-        socket.read_to_string(&mut page).unwrap();
+        let page = ui::get(address, "/metrics");
         let is_wanted = |line: &&str| {
             line.starts_with("firesteel_") && (line.contains("tasks_running") || line.contains("_user_"))
         };

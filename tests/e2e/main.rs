@@ -10,8 +10,10 @@ mod examples;
 mod local;
 mod manifests;
 mod r;
+mod resume;
 mod s3;
 mod sandbox;
+mod ui;
 
 use std::env;
 use std::path::{Path, PathBuf};

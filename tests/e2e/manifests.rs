@@ -151,7 +151,7 @@ spec:
     let objects = render(&manifest.replace('\n', "\r\n"));
     assert_eq!(
         objects.iter().map(|object| &object["kind"]).collect::<Vec<_>>(),
-        ["Pod", "Service", "Secret", "Pod", "Pod"]
+        ["Pod", "Service", "Service", "Secret", "Pod", "Pod"]
     );
     let executor = &objects[4]["spec"];
     assert_eq!(
@@ -165,5 +165,5 @@ spec:
 #[test]
 fn render_shows_no_key() {
     let objects = render(&application("app", json!({"type": "Rust", "mainClass": "SparkPi"})).to_string());
-    assert_eq!(objects[2]["stringData"]["tls.key"], "made for each attempt");
+    assert_eq!(objects[3]["stringData"]["tls.key"], "made for each attempt");
 }

@@ -63,7 +63,7 @@ impl Server {
         Finished::run(curl.arg(format!("http://{}/data{path}", self.endpoint)), body)
     }
 
-    pub fn put(&self, key: &str, content: &str) {
+    fn put(&self, key: &str, content: &str) {
         self.request("PUT", &format!("/{key}"), content).output();
     }
 
@@ -72,7 +72,7 @@ impl Server {
         page.split("<Key>").skip(1).map(|rest| rest.split('<').next().unwrap().to_owned()).collect()
     }
 
-    pub fn keys(&self) -> Vec<String> {
+    fn keys(&self) -> Vec<String> {
         self.listed("")
     }
 
@@ -80,7 +80,7 @@ impl Server {
         self.listed("?uploads=")
     }
 
-    fn settings(&self, secret: &str) -> Conf {
+    pub fn settings(&self, secret: &str) -> Conf {
         let settings = [
             ("endpoint", &*self.endpoint),
             ("connection.ssl.enabled", "false"),
@@ -90,10 +90,13 @@ impl Server {
         settings.into_iter().map(|(key, value)| (format!("spark.hadoop.fs.s3a.{key}"), value)).collect()
     }
 
-    pub fn submit(&self, sandbox: &Sandbox, arguments: &[&str]) -> Finished {
-        let options = Vec::from_iter(
-            self.settings("secret").0.iter().map(|(key, value)| format!("--conf={key}={value}")),
-        );
+    /// The settings, for a command line.
+    pub fn options(&self) -> Vec<String> {
+        self.settings("secret").0.iter().map(|(key, value)| format!("--conf={key}={value}")).collect()
+    }
+
+    fn submit(&self, sandbox: &Sandbox, arguments: &[&str]) -> Finished {
+        let options = self.options();
         let options = options.iter().map(String::as_str).collect::<Vec<_>>();
         sandbox
             .firesteel(&[&["submit", "--master", "local-cluster[2,1,256]"], &options[..], arguments].concat())

@@ -241,7 +241,7 @@ spec:
                           type: string
                         type: array
                       files:
-                        description: Files for each pod's working folder.
+                        description: Files for every pod. Apache Spark puts them in the working folder.
                         items:
                           type: string
                         type: array

@@ -11,6 +11,8 @@
   "workers" $controller.workers
   "lease" (ternary (include "firesteel.name" .) nil (gt (int $controller.replicas) 1))
   "metricsPort" .Values.prometheus.metrics.port
+  "metricsPrefix" .Values.prometheus.metrics.prefix
+  "metricsLabels" (nospace .Values.prometheus.metrics.labels | splitList "," | compact | uniq)
   "images" (dict
     "engine" (include "firesteel.image" (list . "engine"))
     "r" (include "firesteel.image" (list . "r"))

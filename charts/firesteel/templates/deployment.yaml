@@ -45,6 +45,7 @@ spec:
           args: [--config, /etc/firesteel/config.json]
           env:
             - {name: FIRESTEEL_LOG, value: {{ quote $controller.logLevel }}}
+            - {name: FIRESTEEL_LOG_FORMAT, value: {{ quote $controller.logEncoder }}}
           ports:
             - {name: metrics, containerPort: {{ $port }}}
           startupProbe:

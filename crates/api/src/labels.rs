@@ -8,6 +8,8 @@ pub const SUBMISSION_ID: &str = "sparkoperator.k8s.io/submission-id";
 pub const LAUNCHED: &str = "sparkoperator.k8s.io/launched-by-spark-operator";
 /// `"true"` on Services and the other objects around the pods.
 pub const CREATED: &str = "sparkoperator.k8s.io/created-by-spark-operator";
+/// `"true"` on the pods of the native engine that serve metrics.
+pub const SERVES_METRICS: &str = "sparkoperator.k8s.io/native-metrics";
 /// The schedule that started an application.
 pub const SCHEDULE_NAME: &str = "sparkoperator.k8s.io/scheduled-app-name";
 /// `driver` or `executor`.

@@ -1,16 +1,19 @@
 //! The `firesteel` binary: the commands that users type, and those that their pods and processes run.
 
+mod cluster;
 mod examples;
 mod local;
 mod manifests;
 mod submit;
 
+use std::io::Write;
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use firesteel_api::Example;
 
 #[global_allocator]
@@ -28,7 +31,7 @@ enum Command {
         #[arg(long, value_name = "FOLDER")]
         checkpoint_dir: Option<PathBuf>,
     },
-    /// Run an R script or a Rust application here, with spark-submit's options
+    /// Run an R script or a Rust application here or on a cluster, with spark-submit's options
     Submit(Box<submit::Submit>),
     /// Check manifests offline, and refuse what the API server or the operator would
     Validate {
@@ -45,6 +48,28 @@ enum Command {
         #[command(flatten)]
         operator: manifests::OperatorOptions,
     },
+    /// Say what an application on a cluster is doing, or why it is stuck or has failed
+    Status {
+        /// The SparkApplication's name
+        name: String,
+        #[command(flatten)]
+        target: cluster::Target,
+    },
+    /// Serve the web UI of finished applications, from their event logs
+    History {
+        /// The folder of spark.eventLog.dir, or one log in it. It may be in S3
+        folder: PathBuf,
+        /// The address to listen at. Whoever reaches it can read every page
+        #[arg(long, default_value_t = Ipv4Addr::LOCALHOST.into())]
+        address: IpAddr,
+        #[arg(long, default_value_t = 18080)]
+        port: u16,
+        /// A setting for reaching S3
+        #[arg(long, short, value_name = "KEY=VALUE", value_parser = submit::parse_setting)]
+        conf: Vec<(String, String)>,
+    },
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Run as an executor. The operator and `firesteel run` start these
     Executor,
 
@@ -80,7 +105,17 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Self::Run { file, checkpoint_dir } => local::Job::from_manifest(&file, checkpoint_dir)?.run(),
-            Self::Submit(submit) => submit.into_job()?.run(),
+            Self::Submit(submit) => submit.run(),
+            Self::Status { name, target } => cluster::status(target, &name),
+            Self::History { folder, address, port, conf } => {
+                firesteel_engine::serve_history(conf.into_iter().collect(), &folder, (address, port).into())?;
+                Ok(ExitCode::SUCCESS)
+            }
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "firesteel", &mut script);
+                Ok(io::stdout().write_all(&script).map(|()| ExitCode::SUCCESS)?)
+            }
             Self::Validate { files, operator } => Ok(manifests::validate(&files, &operator.config()?)),
             Self::Render { file, operator } => manifests::render(&file, &operator.config()?),
             Self::Executor => Ok(firesteel_engine::run_executor()),

@@ -5,9 +5,10 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use firesteel_api::Application;
 use firesteel_api::manifest::{self, Document};
+use firesteel_api::resource::SparkApplication;
 use firesteel_operator::Config;
 use firesteel_operator::pods::Attempt;
 use firesteel_operator::schedule::Schedule;
@@ -41,6 +42,15 @@ pub struct Checked {
 /// Every command reads a manifest through this, so all refuse the same.
 pub fn load(path: &Path, config: &Config) -> Result<Vec<Checked>> {
     read(path).and_then(|text| check(&text, config)).with_context(|| path.display().to_string())
+}
+
+/// The one application of a manifest, as it is written. The cluster's operator has the defaults to check it with.
+pub fn load_resource(path: &Path) -> Result<SparkApplication> {
+    let load = || match <[_; 1]>::try_from(manifest::read(&read(path)?)?) {
+        Ok([Document::Application(application)]) => Ok(*application),
+        _ => bail!("it must hold one SparkApplication and nothing else; use kubectl apply"),
+    };
+    load().with_context(|| path.display().to_string())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

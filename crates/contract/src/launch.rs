@@ -13,6 +13,9 @@ pub const REPORT_VARIABLE: &str = "FIRESTEEL_REPORT";
 /// Names the socket of the sidecar that starts R. Without it, R runs as a child process.
 pub const R_SIDECAR_VARIABLE: &str = "FIRESTEEL_R_SIDECAR";
 
+/// Where on its UI's port a driver tells its [`Progress`](crate::Progress), as JSON.
+pub const STATUS_PATH: &str = "/status";
+
 /// The [`Conf`](crate::Conf), as a JSON object.
 pub const CONF_FILE: &str = "conf.json";
 /// Where a driver that chose its own port writes its address for the executors.

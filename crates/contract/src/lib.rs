@@ -18,5 +18,5 @@ pub use conf::{Conf, ConfError};
 pub use credentials::{Credentials, CredentialsError};
 pub use master::Master;
 pub use path::{check_readable, local_path, s3_object};
-pub use report::{Report, abbreviate};
+pub use report::{Progress, Report, abbreviate, totals};
 pub use size::ByteSize;

@@ -51,7 +51,7 @@ impl FromStr for Master {
     fn from_str(text: &str) -> Result<Self, String> {
         Self::parse(text.trim()).ok_or_else(|| {
             format!(
-                "{text:?} is not a supported master; write local[N], local[*] or local-cluster[N,CORES,MB]"
+                "{text:?} is not a supported master; write local[N], local[*], local-cluster[N,CORES,MB] or k8s://"
             )
         })
     }

@@ -1,21 +1,61 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// What a process tells its launcher as it ends. In a pod this is the termination message.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
-    /// Why the process failed.
+    /// Why the process failed, if it did.
     pub error: String,
+    /// How far a driver got.
+    pub progress: Option<Progress>,
+    /// What its tasks did, by the names in [`totals`].
+    #[serde(default)]
+    pub totals: BTreeMap<String, i64>,
+    /// The application's own counters.
+    #[serde(default)]
+    pub counters: BTreeMap<String, i64>,
+}
+
+/// How many stages and tasks have succeeded, of those that are known so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs)]
+pub struct Progress {
+    pub stages_done: i64,
+    pub stages: i64,
+    pub tasks_done: i64,
+    pub tasks: i64,
+}
+
+/// The keys of [`Report::totals`].
+#[allow(missing_docs)]
+pub mod totals {
+    pub const SUCCEEDED_TASKS: &str = "succeededTasks";
+    pub const FAILED_TASKS: &str = "failedTasks";
+    pub const TASK_MILLISECONDS: &str = "taskMilliseconds";
+    pub const INPUT_BYTES: &str = "inputBytes";
+    pub const OUTPUT_BYTES: &str = "outputBytes";
+    pub const SHUFFLE_READ_BYTES: &str = "shuffleReadBytes";
+    pub const SHUFFLE_WRITE_BYTES: &str = "shuffleWriteBytes";
+    pub const SPILLED_BYTES: &str = "spilledBytes";
 }
 
 impl Report {
     /// Kubernetes keeps 4 KiB of a container's termination message, and 12 KiB for a whole pod.
-    const LIMIT: usize = 2048;
+    const LIMIT: usize = 3000;
+    const COUNTERS_LIMIT: usize = 800;
 
-    /// The report as text that fits a termination message.
+    /// The report as text that fits a termination message. Of many counters, only the first by name are in it.
     pub fn encode(&self) -> String {
+        let mut report = self.clone();
+        while serde_json::json!(report.counters).to_string().len() > Self::COUNTERS_LIMIT {
+            report.counters.pop_last();
+        }
         let mut room = Self::LIMIT;
         loop {
-            let text = serde_json::json!({ "error": abbreviate(&self.error, room) }).to_string();
+            report.error = abbreviate(&self.error, room);
+            let text = serde_json::json!(report).to_string();
             if text.len() <= Self::LIMIT {
                 return text;
             }
@@ -25,7 +65,8 @@ impl Report {
 
     /// Reads a termination message. One that is not a report, such as the end of a log, is the error itself.
     pub fn decode(message: &str) -> Self {
-        serde_json::from_str(message).unwrap_or_else(|_| Self { error: message.trim().to_owned() })
+        serde_json::from_str(message)
+            .unwrap_or_else(|_| Self { error: message.trim().to_owned(), ..Self::default() })
     }
 }
 
@@ -48,7 +89,8 @@ mod tests {
     #[test]
     fn a_long_error_keeps_both_ends_and_stays_readable() {
         let error = format!("start {} end", "é\u{1}\"".repeat(5000));
-        let message = Report { error }.encode();
+        let counters = (0..500).map(|n| (format!("counter {n}"), n)).collect();
+        let message = Report { error, counters, ..Report::default() }.encode();
         assert!(message.len() <= Report::LIMIT);
         let error = Report::decode(&message).error;
         assert!(error.starts_with("start é") && error.ends_with("\" end"), "{error}");

@@ -41,14 +41,20 @@ pub fn run(body: impl FnOnce(&SparkContext) -> AppResult) -> ExitCode {
         if !unused.is_empty() {
             tracing::warn!("these settings have no effect on the native engine: {}", unused.join(", "));
         }
-        let spark = SparkContext::start(process.clone())?;
-        if !matches!(process.conf.get(keys::MASTER)?, Master::Local { .. }) {
-            block_on(driver::serve(spark.driver().clone(), process))?;
-        }
-        let outcome = panics::catch(|| body(&spark).map_err(Error::Application));
+        let spark = SparkContext::start(process.clone(), true)?;
+        let outcome = serve(&spark).and_then(|()| panics::catch(|| body(&spark).map_err(Error::Application)));
         spark.driver().stop();
+        process.finish(outcome.as_ref().err().map(Error::to_string));
         outcome
     })
+}
+
+fn serve(spark: &SparkContext) -> Result<()> {
+    block_on(spark.process().serve_ui())?;
+    match spark.conf().get(keys::MASTER)? {
+        Master::Local { .. } => Ok(()),
+        _ => block_on(driver::serve(spark.driver().clone(), spark.process())),
+    }
 }
 
 /// Runs this process as the executor that its environment names, until its driver ends.
@@ -57,39 +63,49 @@ pub fn run_executor() -> ExitCode {
         let not_launched =
             || Error::application("an executor is started by the operator or by `firesteel run`");
         let id = variable(launch::EXECUTOR_ID_VARIABLE)?.ok_or_else(not_launched)?;
+        block_on(process.serve_ui())?;
         RUNTIME.block_on(executor::serve(ExecutorId(id), process))
     })
 }
 
 fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
     firesteel_telemetry::init_logging();
-    let run = || {
+    let start = || {
         let stop = block_on(async { firesteel_telemetry::stop_requested() }).trying_to("catch signals")?;
         let process = Arc::new(Process::from_environment()?);
-        let scratch = process.scratch.clone();
+        let stopped = process.clone();
         RUNTIME.spawn(async move {
             let stop = stop.await;
-            report(format!("stopped by {}", stop.signal));
-            scratch.clear();
+            tokio::task::block_in_place(|| end(&stopped, Some(format!("stopped by {}", stop.signal))));
             process::exit(stop.exit_code.into());
         });
-        let outcome = block_on(process.serve_metrics()).and_then(|()| role(&process));
-        process.scratch.clear();
-        outcome
+        Result::<_>::Ok(process)
     };
-    run().map_or_else(
-        |error| {
-            report(error.to_string());
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let has_succeeded = match start() {
+        Ok(process) => end(&process, role(&process).err().map(|error| error.to_string())),
+        Err(error) => {
+            report(&Report { error: error.to_string(), ..Report::default() });
+            false
+        }
+    };
+    if has_succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn report(error: String) {
-    tracing::error!("{error}");
+/// Tells whether the process has succeeded.
+fn end(process: &Process, error: Option<String>) -> bool {
+    let has_succeeded = error.is_none();
+    // A context that failed to start has finished without knowing why.
+    report(&Report { error: error.clone().unwrap_or_default(), ..process.finish(error).clone() });
+    process.scratch.clear();
+    has_succeeded
+}
+
+fn report(report: &Report) {
+    if !report.error.is_empty() {
+        tracing::error!("{}", report.error);
+    }
     if let Some(path) = env::var_os(launch::REPORT_VARIABLE)
-        && let Err(cause) = fs::write(&path, Report { error }.encode())
+        && let Err(cause) = fs::write(&path, report.encode())
     {
         tracing::warn!("cannot write {}: {cause}", path.display());
     }

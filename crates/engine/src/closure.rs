@@ -10,16 +10,16 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io::Read;
 use std::marker::PhantomData;
 use std::{env, mem, ptr};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::codec::{decode, encode};
 use crate::error::During;
+use crate::files::hashing;
 use crate::{Data, Result};
 
 /// A closure or function that can run on an executor.
@@ -75,6 +75,11 @@ impl<R> Shipped<R> {
         Ok(Self { offset, state: encode(state)?.into(), output: PhantomData })
     }
 
+    /// Equal for the same code and state in the same executable.
+    pub fn fingerprint(&self) -> u128 {
+        xxh3_128_with_seed(&self.state, self.offset as u64)
+    }
+
     /// Builds the value.
     pub fn open(&self) -> Result<R> {
         // SAFETY: `new` measured the offset from the same anchor in the same executable (see the
@@ -107,12 +112,5 @@ fn anchor() -> *const () {
 /// A hash of this process's executable.
 pub(crate) fn fingerprint() -> Result<u128> {
     let path = env::current_exe().trying_to("find this executable")?;
-    let mut file = File::open(&path).on_path("read", &path)?;
-    let (mut hash, mut buffer) = (Xxh3::new(), vec![0; 1 << 18]);
-    loop {
-        match file.read(&mut buffer).on_path("read", &path)? {
-            0 => return Ok(hash.digest128()),
-            read => hash.update(&buffer[..read]),
-        }
-    }
+    File::open(&path).and_then(hashing::digest).map(|hash| hash.digest128()).on_path("read", &path)
 }

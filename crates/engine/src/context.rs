@@ -1,21 +1,21 @@
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once};
 use std::thread;
 
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Conf, Master};
-use parking_lot::Mutex;
 
+use crate::Result;
+use crate::checkpoint::Checkpoints;
 use crate::driver::Driver;
 use crate::executor::Executor;
 use crate::files::location;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
+use crate::monitor::Monitor;
 use crate::process::Process;
 use crate::rpc::messages::{ExecutorInfo, Standing};
-use crate::shared::Counters;
-use crate::{Error, Result};
 
 /// An application's connection to its executors, and the source of its first RDDs.
 ///
@@ -26,11 +26,9 @@ pub struct SparkContext(Arc<Inner>);
 struct Inner {
     process: Arc<Process>,
     driver: Driver,
-    counters: Counters,
-    app_uid: String,
     default_parallelism: usize,
     shuffle_partitions: Option<usize>,
-    checkpoint_dir: Mutex<Option<PathBuf>>,
+    checkpoints: Checkpoints,
     executors_awaited: Once,
     next_rdd: AtomicU64,
     next_shuffle: AtomicU64,
@@ -54,16 +52,20 @@ impl SparkContext {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn with_conf(conf: Conf) -> Result<Self> {
-        Self::start(Arc::new(Process::standalone(conf)?))
+        Self::start(Arc::new(Process::standalone(conf)?), false)
     }
 
-    pub(crate) fn start(process: Arc<Process>) -> Result<Self> {
-        let spark = Self::start_driver(&process).inspect_err(|_| process.scratch.clear())?;
+    /// With `is_application`, the process is there for this context alone, and may serve and draw for it.
+    pub(crate) fn start(process: Arc<Process>, is_application: bool) -> Result<Self> {
+        let spark = Self::start_driver(&process, is_application).inspect_err(|_| process.scratch.clear())?;
         spark.clear_files().map(|()| spark)
     }
 
-    fn start_driver(process: &Arc<Process>) -> Result<Self> {
+    fn start_driver(process: &Arc<Process>, is_application: bool) -> Result<Self> {
         let conf = &process.conf;
+        if let Some(monitor) = Monitor::start(process, is_application)? {
+            process.monitor.get_or_init(|| monitor);
+        }
         let driver = Driver::start(process)?;
         let start_executor = |cores| -> Result<()> {
             let info = ExecutorInfo { id: ExecutorId::DRIVER, cores, node: None, address: None };
@@ -86,11 +88,9 @@ impl SparkContext {
         };
         let shuffle_partitions = conf.get(keys::DEFAULT_PARALLELISM)?.map(NonZeroUsize::get);
         Ok(Self(Arc::new(Inner {
-            counters: Counters::register(&process.metrics).map_err(Error::application)?,
-            app_uid: conf.get(keys::APP_UID)?.unwrap_or_else(|| process.app_id.clone()),
             default_parallelism: shuffle_partitions.unwrap_or(cores),
             shuffle_partitions,
-            checkpoint_dir: Mutex::new(conf.get(keys::CHECKPOINT_DIR)?),
+            checkpoints: Checkpoints::new(process)?,
             process: process.clone(),
             driver,
             executors_awaited: Once::new(),
@@ -122,9 +122,19 @@ impl SparkContext {
 
     /// Sets where [`Rdd::checkpoint`](crate::Rdd::checkpoint) writes, in place of `spec.checkpoint`.
     pub fn set_checkpoint_dir(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let folder = location::for_output(&self.0.process, folder.as_ref())?;
-        *self.0.checkpoint_dir.lock() = Some(folder);
-        Ok(())
+        self.0.checkpoints.set_root(folder.as_ref())
+    }
+
+    /// Declares something that results depend on and that the engine cannot see, such as a file that a closure
+    /// opens. A later checkpoint is resumed only by an attempt that has declared the same.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// spark.depend_on(std::fs::read("Cargo.toml").unwrap());
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn depend_on(&self, version: impl AsRef<[u8]>) {
+        self.0.checkpoints.declare(version.as_ref());
     }
 
     /// Copies a file or a folder, from here or from S3, to every process, as `--files` does. It is then in
@@ -176,13 +186,8 @@ impl SparkContext {
         Ok(())
     }
 
-    /// The folder of this attempt's checkpoints. Attempts of one application lie side by side.
-    pub(crate) fn checkpoint_dir(&self) -> Option<PathBuf> {
-        Some(self.0.checkpoint_dir.lock().as_ref()?.join(self.app_uid()).join(self.app_id()))
-    }
-
-    pub(crate) fn app_uid(&self) -> &str {
-        &self.0.app_uid
+    pub(crate) fn checkpoints(&self) -> &Checkpoints {
+        &self.0.checkpoints
     }
 
     pub(crate) fn shuffle_partitions(&self) -> Option<usize> {
@@ -191,10 +196,6 @@ impl SparkContext {
 
     pub(crate) fn process(&self) -> &Process {
         &self.0.process
-    }
-
-    pub(crate) fn counters(&self) -> &Counters {
-        &self.0.counters
     }
 
     pub(crate) fn driver(&self) -> &Driver {
@@ -238,6 +239,7 @@ impl SparkContext {
 impl Drop for Inner {
     fn drop(&mut self) {
         self.driver.stop();
+        self.process.finish(None);
         self.process.scratch.clear();
     }
 }

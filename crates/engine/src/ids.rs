@@ -17,6 +17,11 @@ macro_rules! ids {
 
 ids!(RddId, ShuffleId, JobId, StageId, TaskId, ExecutorId);
 
+impl RddId {
+    /// For a dataset that is never cached and has no children.
+    pub const UNNUMBERED: Self = Self(u64::MAX >> 11);
+}
+
 impl ExecutorId {
     /// The executor inside the driver.
     pub const DRIVER: Self = Self(0);

@@ -25,6 +25,9 @@
 //! 3. The `executor` pulls the partition's records through the stage's operators in [`Chunks`].
 //!    A map task leaves them for the next stage to fetch (`shuffle`, `storage`); a result task sends
 //!    its value to the driver. Operators that hold many records spill them when they must (`memory`).
+//! 4. The scheduler's events feed the `monitor`: metrics, the web UI and the event log.
+//!
+//! Paths lead to a disk or to S3 (`files`). A restarted driver finds its earlier work through `checkpoint`.
 //!
 //! Between processes all of this travels over gRPC with mutual TLS (`rpc`). With a `local` master the
 //! same executor runs inside the driver, and the messages travel over channels.
@@ -33,6 +36,7 @@
 compile_error!("a task's panic must not end its executor, so remove `panic = \"abort\"` from the profile");
 
 mod application;
+mod checkpoint;
 mod closure;
 mod codec;
 mod context;
@@ -45,6 +49,7 @@ mod ids;
 mod job_group;
 mod lineage;
 mod memory;
+mod monitor;
 mod partitioner;
 mod process;
 mod rdd;
@@ -66,6 +71,7 @@ pub use files::scratch::sweep;
 pub use files::{Compression, Output};
 pub use firesteel_contract::{Conf, conf::keys};
 pub use job_group::JobGroup;
+pub use monitor::history::serve_history;
 pub use partitioner::{HashPartitioner, Partitioner, RangePartitioner};
 pub use rdd::{Place, Rdd, Source, Stats};
 pub use record::{Chunks, Data, Key, Records};

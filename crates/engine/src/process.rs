@@ -1,10 +1,10 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{env, fs, io};
 
 use firesteel_contract::conf::{Key, keys};
-use firesteel_contract::{Conf, Credentials, launch};
+use firesteel_contract::{Conf, Credentials, Report, launch};
 use prometheus::Registry;
 use tokio::net::TcpListener;
 use uuid::Uuid;
@@ -13,7 +13,9 @@ use crate::error::During;
 use crate::files::added::AddedFiles;
 use crate::files::scratch::Scratch;
 use crate::files::store::Stores;
+use crate::monitor::{self, Monitor};
 use crate::rpc::Network;
+use crate::shared::Counters;
 use crate::{Error, Result};
 
 /// What a driver or an executor was told by its launcher, and what it has one of.
@@ -21,10 +23,16 @@ pub struct Process {
     pub conf: Conf,
     /// Tells this attempt from any other.
     pub app_id: String,
+    /// The same in every attempt.
+    pub app_uid: String,
     pub scratch: Arc<Scratch>,
     pub stores: Stores,
     pub added: AddedFiles,
     pub metrics: Registry,
+    pub counters: Counters,
+    /// Only a driver has one.
+    pub monitor: OnceLock<Arc<Monitor>>,
+    report: OnceLock<Report>,
     launch_folder: Option<PathBuf>,
     pod_ip: Option<IpAddr>,
 }
@@ -34,17 +42,28 @@ impl Process {
     pub fn standalone(conf: Conf) -> Result<Self> {
         conf.check()?;
         let app_id = conf.get(keys::APP_ID)?.unwrap_or_else(|| format!("local-{}", Uuid::new_v4().simple()));
-        let scratch = Arc::new(Scratch::create()?);
-        let (stores, added) = (Stores::new(conf.clone()), AddedFiles::new(scratch.path()));
+        let (scratch, metrics) = (Arc::new(Scratch::create()?), Registry::new());
         Ok(Self {
-            conf,
+            app_uid: conf.get(keys::APP_UID)?.unwrap_or_else(|| app_id.clone()),
             app_id,
+            stores: Stores::new(conf.clone()),
+            added: AddedFiles::new(scratch.path()),
+            counters: Counters::register(&metrics).map_err(Error::application)?,
+            conf,
             scratch,
-            stores,
-            added,
-            metrics: Registry::new(),
+            metrics,
+            monitor: OnceLock::new(),
+            report: OnceLock::new(),
             launch_folder: None,
             pod_ip: None,
+        })
+    }
+
+    /// Ends the monitor, and sums the process up. Only the first call counts.
+    pub fn finish(&self, error: Option<String>) -> &Report {
+        self.report.get_or_init(|| {
+            let totals = self.monitor.get().map(|monitor| monitor.finish(error.clone())).unwrap_or_default();
+            Report { error: error.unwrap_or_default(), counters: self.counters.values(), ..totals }
         })
     }
 
@@ -82,8 +101,11 @@ impl Process {
         self.bind(port).await.during(|| format!("listen on port {port}"))
     }
 
-    /// Serves `/metrics` in the background.
-    pub async fn serve_metrics(&self) -> Result<()> {
+    /// Serves the metrics, and a driver's pages, in the background.
+    pub async fn serve_ui(&self) -> Result<()> {
+        if !self.conf.get(keys::UI)? {
+            return Ok(());
+        }
         let port = self.conf.get(keys::UI_PORT)?;
         let bound = match self.bind(port).await {
             // On one machine, several processes have the same settings.
@@ -91,11 +113,10 @@ impl Process {
             bound => bound,
         };
         let (listener, address) = bound.during(|| format!("serve metrics on port {port}"))?;
+        let monitor = self.monitor.get().cloned();
+        monitor.iter().for_each(|_| tracing::info!("the UI is at http://{address}/"));
         tracing::info!("metrics are at http://{address}/metrics");
-        let metrics = self.metrics.clone();
-        tokio::spawn(
-            axum::serve(listener, firesteel_telemetry::routes(move || metrics.gather())).into_future(),
-        );
+        tokio::spawn(axum::serve(listener, monitor::routes(self, monitor)).into_future());
         Ok(())
     }
 

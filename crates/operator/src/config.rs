@@ -21,6 +21,10 @@ pub struct Config {
     pub lease: Option<String>,
     /// The port of `/metrics` and the probes.
     pub metrics_port: u16,
+    /// Starts the names of the metrics that Kubeflow's operator has.
+    pub metrics_prefix: String,
+    /// The labels of applications that those metrics have.
+    pub metrics_labels: Vec<String>,
     /// The images of native applications that name none.
     pub images: Images,
     /// The engine of R applications that name none.
@@ -72,6 +76,8 @@ impl Default for Config {
             workers: 32,
             lease: None,
             metrics_port: 8080,
+            metrics_prefix: String::new(),
+            metrics_labels: vec!["app_type".into()],
             images: Images {
                 engine: image("engine"),
                 r: image("r"),

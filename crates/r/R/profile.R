@@ -32,6 +32,13 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
   replace("updateOrCreatePair", corrected)
 
+  # SparkR tells its sessions apart by the time at which each started, and that number gets into closures. With a
+  # count in its place, a later attempt sends the same closures, and so finds the checkpoints of this one.
+  sessions <- 0L
+  start_context <- namespace$sparkR.sparkContext
+  environment(start_context) <- list2env(list(Sys.time = function() sessions <<- sessions + 1L), parent = namespace)
+  replace("sparkR.sparkContext", start_context)
+
   # Workers are sent one broadcast for each variable name, so the earlier of two with one name reads as
   # NULL. This files each under its id. Every task is sent all that are filed, so each is taken out again
   # once the script has no handle to it.

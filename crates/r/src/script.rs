@@ -22,7 +22,9 @@ pub fn run_script(spark: &SparkContext, script: &Path, arguments: &[String]) -> 
         spark.add_file(script)?;
     }
     let script = fetched.as_deref().unwrap_or(script);
-    fs::File::open(script).map_err(|error| Error::R(format!("cannot read {}: {error}", script.display())))?;
+    spark.depend_on(
+        fs::read(script).map_err(|error| Error::R(format!("cannot read {}: {error}", script.display())))?,
+    );
     let folder = spark.temporary_dir();
     let (profile, version_file) = (folder.join("profile.R"), folder.join("sparkr-version"));
     fs::write(&profile, include_str!("../R/profile.R"))?;

@@ -1,5 +1,7 @@
 //! What the operator, a driver and an executor all do to be observed: log to standard error, serve
-//! `/metrics`, and hear the request to stop.
+//! `/metrics`, and hear the request to stop. A driver also tells of each [`event`].
+
+pub mod event;
 
 use std::future;
 use std::io::{self, IsTerminal};
@@ -14,17 +16,21 @@ use prometheus::{IntCounterVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
-/// Sends logs to standard error, filtered by `FIRESTEEL_LOG` (by default `info`).
+/// Sends logs to standard error, filtered by `FIRESTEEL_LOG` (by default `info`), as JSON if
+/// `FIRESTEEL_LOG_FORMAT` is `json`.
 /// A program that has set up its own subscriber keeps it.
 pub fn init_logging() {
     let filter = EnvFilter::try_from_env("FIRESTEEL_LOG").unwrap_or_else(|_| EnvFilter::new("info"));
-    let _ = tracing_subscriber::fmt()
+    let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
         .with_target(false)
-        .log_internal_errors(false)
-        .try_init();
+        .log_internal_errors(false);
+    let _ = if std::env::var("FIRESTEEL_LOG_FORMAT").is_ok_and(|format| format.eq_ignore_ascii_case("json")) {
+        logs.json().flatten_event(true).try_init()
+    } else {
+        logs.with_ansi(io::stderr().is_terminal()).try_init()
+    };
 }
 
 /// Adds a new metric to `registry` and returns it.

@@ -23,6 +23,13 @@ pub fn shell(command: &str, patch: Value) -> Value {
     )
 }
 
+/// One of the scenarios, in a user's own image.
+pub fn scenario_spec(arguments: &[&str]) -> Value {
+    small(
+        json!({"type": "Rust", "image": image("scenarios"), "mainApplicationFile": "local:///app/scenarios", "arguments": arguments}),
+    )
+}
+
 /// A shell command that ends on [`App::release`].
 pub const UNTIL_RELEASED: &str = "until [ -e /tmp/go ]; do sleep 0.2; done";
 

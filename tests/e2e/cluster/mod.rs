@@ -14,6 +14,8 @@ macro_rules! cluster_tests {
 }
 
 mod app;
+mod checkpoints;
+mod commands;
 mod lifecycle;
 mod migration;
 mod native;

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::app::{App, r_script, running_executors, small};
-use super::{DEFAULT, image, merged, text};
+use super::app::{App, r_script, running_executors, scenario_spec, small};
+use super::{DEFAULT, merged, text};
 use crate::manifests::{Noticer, application, faults};
 use crate::sandbox::{FIRESTEEL, Finished, Sandbox};
 use crate::{assert_contains, docs, eventually_eq, examples, repository};
@@ -29,8 +29,7 @@ fn run_example(name: &str, expected: &str) -> App {
 }
 
 fn scenario(name: &str, arguments: &[&str], patch: serde_json::Value) -> App {
-    let spec = json!({"type": "Rust", "image": image("scenarios"), "mainApplicationFile": "local:///app/scenarios", "arguments": arguments});
-    App::create(name, merged(small(spec), patch))
+    App::create(name, merged(scenario_spec(arguments), patch))
 }
 
 cluster_tests! {
@@ -39,8 +38,8 @@ cluster_tests! {
         DEFAULT.kubectl("wait --for=condition=Completed sparkapp/word-count");
         let table = DEFAULT.kubectl("get sparkapp word-count -o wide");
         let rows: Vec<Vec<_>> = table.lines().map(|line| line.split_whitespace().collect()).collect();
-        assert_eq!(rows[0], ["NAME", "SUSPEND", "STATUS", "ATTEMPTS", "START", "FINISH", "AGE", "ENGINE", "MESSAGE"]);
-        assert_eq!((&rows[1][..3], rows[1][6]), (&["word-count", "COMPLETED", "1"][..], "Native"));
+        assert_eq!(rows[0], ["NAME", "SUSPEND", "STATUS", "ATTEMPTS", "START", "FINISH", "AGE", "PROGRESS", "ENGINE", "MESSAGE"]);
+        assert_eq!((&rows[1][..3], rows[1][10]), (&["word-count", "COMPLETED", "1"][..], "Native"));
         ["SparkApplicationSubmitted", "SparkApplicationCompleted"].iter().for_each(|reason| _ = app.has_event(reason));
         app.delete();
     }
@@ -48,7 +47,7 @@ cluster_tests! {
     fn page_rank_leaves_its_checkpoints_on_the_volume() {
         let app = run_example("page-rank", &examples::page_ranks());
         let claim = text(&DEFAULT.list("pvc -l sparkoperator.k8s.io/app-name=page-rank")[0]["metadata"]["name"]);
-        let folder = format!("/volume/{}/{}", text(&app.get()["metadata"]["uid"]), text(&app.get()["status"]["sparkApplicationId"]));
+        let folder = format!("/volume/{}/run-0/{}", text(&app.get()["metadata"]["uid"]), text(&app.get()["status"]["sparkApplicationId"]));
         let lister = App::create("checkpoint-lister", super::app::shell(&format!("cd {folder} && find . -type f -printf '%f\\n' | sort | uniq -c"), json!({
             "volumes": [{"name": "volume", "persistentVolumeClaim": {"claimName": claim}}],
             "driver": {"volumeMounts": [{"name": "volume", "mountPath": "/volume"}]},

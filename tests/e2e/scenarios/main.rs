@@ -1,6 +1,8 @@
 //! A user's Rust application, for the end-to-end tests. Its first argument picks what it does.
 
+mod checkpoints;
 mod faults;
+mod showcase;
 mod storage;
 
 use std::collections::BTreeSet;
@@ -23,6 +25,15 @@ fn main() -> ExitCode {
             ["freeze"] => faults::freeze(spark),
             ["straggle", output] => faults::straggle(spark, output),
             ["fill-disk"] => faults::fill_disk(spark),
+            ["iterate", folder, extra] => checkpoints::iterate(spark, Path::new(folder), extra),
+            ["checkpoint"] => Ok(spark.range(0..9, 2).checkpoint()?.count().map(drop)?),
+            ["showcase"] => showcase::run(spark),
+            ["slow"] => Ok(spark
+                .range(0..20, 20)
+                .map(|_| thread::sleep(Duration::from_millis(100)))
+                .count()
+                .map(drop)?),
+            ["count", seconds] => count(spark, seconds.parse()?),
             ["shared"] => shared(spark),
             ["files"] => files(spark),
             ["panic"] => faults::panic(spark),
@@ -85,6 +96,13 @@ fn files(spark: &SparkContext) -> AppResult {
         copy.join("empty").is_dir() && fs::read(copy.join("weights")).is_ok_and(|bytes| bytes == original)
     };
     println!("{} copies, equal: {}", BTreeSet::from_iter(&folders).len(), folders.iter().all(is_whole));
+    Ok(())
+}
+
+/// Counts some rows, and then stays for a while.
+fn count(spark: &SparkContext, seconds: u64) -> AppResult {
+    spark.range(0..100, 4).for_each_with(spark.counter("rows")?, |rows, _| rows.add(1))?;
+    thread::sleep(Duration::from_secs(seconds));
     Ok(())
 }
 

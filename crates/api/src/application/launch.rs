@@ -42,6 +42,7 @@ impl Application {
     pub fn launch(&self, site: Site) -> Launch {
         let mut conf = self.conf.clone();
         conf.set(keys::APP_UID, &self.uid);
+        conf.set(keys::APP_SUCCESSES, self.successes);
         conf.set(keys::EXECUTOR_INSTANCES, self.instances);
         conf.0.extend(site.settings.0);
         // These shape pods. The processes would only report them as unused.

@@ -31,6 +31,8 @@ pub struct Application {
     pub namespace: String,
     /// Its UID, which all its attempts share.
     pub uid: String,
+    /// How many of those have succeeded.
+    pub successes: u32,
     /// Its own labels.
     pub labels: StringMap,
     /// The spec, less the two roles.
@@ -87,6 +89,7 @@ impl Application {
             name: metadata.name.clone().or_else(generated).unwrap_or_default(),
             namespace: metadata.namespace.clone().unwrap_or_else(|| "default".into()),
             uid: metadata.uid.clone().unwrap_or_default(),
+            successes: 0,
             labels: metadata.labels.clone().unwrap_or_default(),
             engine: engine::choose(&spec, r_engine)?,
             program: Program::of(&spec)?,

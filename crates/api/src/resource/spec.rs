@@ -42,6 +42,7 @@ object! {
         printcolumn = r#"{"name": "Start", "type": "string", "jsonPath": ".status.lastSubmissionAttemptTime"}"#,
         printcolumn = r#"{"name": "Finish", "type": "string", "jsonPath": ".status.terminationTime"}"#,
         printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#,
+        printcolumn = r#"{"name": "Progress", "type": "string", "jsonPath": ".status.progress.summary"}"#,
         printcolumn = r#"{"name": "Engine", "type": "string", "priority": 1, "jsonPath": ".status.engine"}"#,
         printcolumn = r#"{"name": "Message", "type": "string", "priority": 1, "jsonPath": ".status.applicationState.errorMessage"}"#
     )]

@@ -32,12 +32,23 @@ object! {
         /// How many it has created.
         #[serde(default)]
         pub execution_attempts: i32,
+        /// How many of them have succeeded, over every edit of the spec. No checkpoint from before a success is resumed.
+        pub successful_attempts: Option<u32>,
         /// When the latest attempt was first tried.
         pub last_submission_attempt_time: Option<Time>,
         /// When it ended.
         pub termination_time: Option<Time>,
         /// When the next attempt is due.
         pub next_attempt_time: Option<Time>,
+
+        /// How far a native driver has got. It is asked every few seconds.
+        pub progress: Option<Progress>,
+        /// What its tasks did in all, once it has ended.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub totals: BTreeMap<String, i64>,
+        /// The application's own counters at that time. Of very many, only the first by name.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub counters: BTreeMap<String, i64>,
 
         /// The objects to delete when the attempt ends, each as `RESOURCE/NAME`.
         pub attempt_objects: Vec<String>,
@@ -60,6 +71,20 @@ object! {
         pub error_message: Option<String>,
     }
 
+    /// The stages and tasks that have succeeded, of those that are known so far. Each job adds its own.
+    pub struct Progress {
+        /// The numbers in a few words, for `kubectl get`.
+        pub summary: String,
+        /// Stages that have succeeded.
+        pub stages_done: i64,
+        /// All stages.
+        pub stages: i64,
+        /// Tasks that have succeeded.
+        pub tasks_done: i64,
+        /// All tasks.
+        pub tasks: i64,
+    }
+
     /// Where to find the driver.
     pub struct DriverInfo {
         /// Its pod.
@@ -79,6 +104,15 @@ object! {
         /// That Ingress's URL.
         #[serde(rename = "webUIIngressAddress")]
         pub web_ui_ingress_address: Option<String>,
+    }
+}
+
+impl From<firesteel_contract::Progress> for Progress {
+    fn from(
+        firesteel_contract::Progress { stages_done, stages, tasks_done, tasks }: firesteel_contract::Progress,
+    ) -> Self {
+        let summary = format!("{stages_done}/{stages} stages, {tasks_done}/{tasks} tasks");
+        Self { summary, stages_done, stages, tasks_done, tasks }
     }
 }
 

@@ -63,7 +63,7 @@ impl Job {
 
     /// Runs attempts until the restart policy wants no more, and returns the last driver's status.
     #[tokio::main(flavor = "current_thread")]
-    pub async fn run(self) -> Result<ExitCode> {
+    pub async fn run(mut self) -> Result<ExitCode> {
         let mut stop = pin!(firesteel_telemetry::stop_requested()?);
         let policy = self.application.restart_policy();
         for attempts in 1.. {
@@ -83,6 +83,7 @@ impl Job {
                     (Ending::Failed, exit_code.into())
                 }
             };
+            self.application.successes += u32::from(ending == Ending::Succeeded);
             let Some(pause) = policy.retry_after(ending, attempts) else { return Ok(status) };
             tracing::info!("attempt {} starts in {pause:?}", attempts + 1);
             tokio::select! {

@@ -41,6 +41,10 @@ keys! {
     APP_ID: Option<String> = "spark.app.id";
     /// The same for every attempt of one application. A launcher sets it.
     APP_UID: Option<String> = "spark.firesteel.app.uid";
+    /// How many earlier attempts have succeeded. A launcher sets it.
+    APP_SUCCESSES: u32 = "spark.firesteel.app.successes", "0";
+    /// A hash of the images, variables and mounts of both roles. A launcher sets it.
+    APP_SURROUNDINGS: Option<String> = "spark.firesteel.app.surroundings";
     /// Where tasks run. A launcher sets it.
     MASTER: Master = "spark.master", "local[*]";
 
@@ -143,7 +147,17 @@ keys! {
     DRIVER_PORT: Option<u16> = "spark.driver.port";
     /// An executor's port for its peers. By default any free one, and 7079 in a pod.
     BLOCK_MANAGER_PORT: Option<u16> = "spark.blockManager.port";
-    /// The port of `/metrics`. Off Kubernetes, a process that finds it taken uses a free one and logs that.
+    /// Whether a process serves the web UI, its status and `/metrics`.
+    UI: bool = "spark.ui.enabled", "true";
+    /// Whether a driver draws a progress bar, if its standard error is a terminal.
+    SHOW_PROGRESS: bool = "spark.ui.showConsoleProgress", "true";
+    /// Whether the driver writes an event log, for `firesteel history`.
+    EVENT_LOG: bool = "spark.eventLog.enabled", "false";
+    /// Its folder, on a shared volume or in S3. By default `events`, in the folder for checkpoints.
+    EVENT_LOG_DIR: Option<PathBuf> = "spark.eventLog.dir";
+    /// A setting whose key or value matches this is hidden in the UI and the event log, as are those with the usual names of secrets.
+    REDACTION: Option<String> = "spark.redaction.regex";
+    /// The port of the web UI and `/metrics`. Off Kubernetes, a process that finds it taken uses a free one and logs that.
     UI_PORT: u16 = "spark.ui.port", "4040";
     /// How often a connection between processes is checked.
     HEARTBEAT_INTERVAL: Duration = "spark.executor.heartbeatInterval", "10s";

@@ -24,8 +24,8 @@ pub(super) const FEATURES: &[(&str, &str)] = &[
     ("spark.kerberos.keytab", "Kerberos"),
     ("spark.kerberos.principal", "Kerberos"),
     ("spark.plugins", "JVM plugins"),
-    ("spark.ssl.enabled", "TLS on the metrics port"),
-    ("spark.ssl.ui.enabled", "TLS on the metrics port"),
+    ("spark.ssl.enabled", "TLS on the UI's port"),
+    ("spark.ssl.ui.enabled", "TLS on the UI's port"),
     ("spark.ui.filters", "servlet filters"),
 ];
 

@@ -11,14 +11,15 @@ use firesteel_contract::{Conf, Master};
 use tokio::sync::oneshot;
 
 use super::log::Log;
-use super::metrics::Metrics;
+use crate::Result;
 use crate::error::During;
 use crate::ids::{BlockId, ExecutorId, JobId, ShuffleId};
+use crate::monitor::Monitor;
 use crate::process::Process;
 use crate::rpc::messages::{Command, ExecutorInfo, Holders, Located, Standing};
 use crate::scheduler::{Action, Input, Job, Policy, Scheduler, Speculation};
 use crate::shared::Inbox;
-use crate::{Error, Result};
+use firesteel_telemetry::event::Event;
 
 /// Passes a command to one executor without waiting for it.
 pub type Outbox = Box<dyn Fn(Command) + Send>;
@@ -32,7 +33,9 @@ pub enum Message {
     Input(Input),
     Locate(ShuffleId, oneshot::Sender<Located>),
     Holders(BlockId, oneshot::Sender<Holders>),
-    Stop,
+    Emit(Event),
+    /// The sender is dropped once the loop has ended.
+    Stop(mpsc::Sender<()>),
 }
 
 pub enum Progress {
@@ -47,7 +50,7 @@ struct EventLoop {
     standing: HashMap<Discriminant<Standing>, Standing>,
     accumulators: Arc<Inbox>,
     log: Log,
-    metrics: Metrics,
+    monitor: Option<Arc<Monitor>>,
 }
 
 pub fn spawn(process: &Process, accumulators: Arc<Inbox>) -> Result<mpsc::Sender<Message>> {
@@ -58,7 +61,7 @@ pub fn spawn(process: &Process, accumulators: Arc<Inbox>) -> Result<mpsc::Sender
         standing: HashMap::new(),
         accumulators,
         log: Log::default(),
-        metrics: Metrics::register(&process.metrics).map_err(Error::application)?,
+        monitor: process.monitor.get().cloned(),
     };
     let (sender, inbox) = mpsc::channel();
     let thread = thread::Builder::new().name("scheduler".into());
@@ -88,10 +91,11 @@ impl EventLoop {
         loop {
             let patience =
                 self.scheduler.alarm().map_or(Duration::MAX, |alarm| alarm.saturating_sub(start.elapsed()));
-            let message = inbox.recv_timeout(patience).unwrap_or_else(|why| match why {
-                RecvTimeoutError::Timeout => Message::Input(Input::Alarm),
-                RecvTimeoutError::Disconnected => Message::Stop,
-            });
+            let message = match inbox.recv_timeout(patience) {
+                Ok(message) => message,
+                Err(RecvTimeoutError::Timeout) => Message::Input(Input::Alarm),
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
             let input = match message {
                 Message::Submit(job, progress) => {
                     self.jobs.insert(job.id, progress);
@@ -124,7 +128,11 @@ impl EventLoop {
                     let _ = reply.send(self.scheduler.holders(block));
                     continue;
                 }
-                Message::Stop => break,
+                Message::Emit(event) => {
+                    self.perform(Action::Emit(event));
+                    continue;
+                }
+                Message::Stop(_alive) => break,
             };
             self.scheduler.handle(start.elapsed(), input).into_iter().for_each(|action| self.perform(action));
         }
@@ -150,8 +158,10 @@ impl EventLoop {
                 }
             }
             Action::Emit(event) => {
-                self.metrics.observe(&event);
-                self.log.observe(&event);
+                self.log.observe(&event, || self.monitor.iter().for_each(|monitor| monitor.hide_bar()));
+                if let Some(monitor) = &self.monitor {
+                    monitor.record(event);
+                }
             }
         }
     }

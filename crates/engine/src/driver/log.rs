@@ -1,51 +1,55 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use firesteel_telemetry::event::{CheckpointOutcome, Event, Name, Outcome};
 use tracing::{debug, info, warn};
 
-use crate::ids::JobId;
-use crate::rpc::messages::TaskFailure;
-use crate::scheduler::Event;
-
-/// Writes the scheduler's events to the log: a line for each job, and one for whatever went wrong.
+/// Writes the driver's events to the log: a line for each job, and one for whatever went wrong.
 #[derive(Default)]
 pub struct Log {
-    jobs: HashMap<JobId, (&'static str, Instant)>,
+    jobs: HashMap<u64, (Name, Instant)>,
 }
 
 impl Log {
-    pub fn observe(&mut self, event: &Event) {
+    /// Calls `make_way` before it writes a line.
+    pub fn observe(&mut self, event: &Event, make_way: impl Fn()) {
+        macro_rules! say {
+            ($level:ident, $($line:tt)*) => {{
+                make_way();
+                $level!($($line)*)
+            }};
+        }
         match event {
-            Event::JobStarted { job, name } => drop(self.jobs.insert(*job, (name, Instant::now()))),
-            Event::JobEnded { job, succeeded } => {
-                if let Some((name, start)) = self.jobs.remove(job) {
-                    info!("job {job} ({name}) {} after {:.1?}", verdict(*succeeded), start.elapsed());
+            Event::JobStarted { job, name } => drop(self.jobs.insert(*job, (name.clone(), Instant::now()))),
+            Event::JobEnded { job, error } if let Some((name, start)) = self.jobs.remove(job) => {
+                let verdict = if error.is_none() { "succeeded" } else { "failed" };
+                say!(info, "job {job} ({name}) {verdict} after {:.1?}", start.elapsed());
+            }
+            Event::StageAdded(stage) => {
+                debug!("stage {} ({}) has {} tasks", stage.stage, stage.name, stage.tasks)
+            }
+            Event::StageEnded { stage, succeeded } => debug!(succeeded, "stage {stage} has ended"),
+            Event::TaskEnded { task, outcome: Outcome::Failed(cause), .. } => {
+                say!(
+                    warn,
+                    "task {} of stage {} failed on executor {}: {cause}",
+                    task.partition,
+                    task.stage,
+                    task.executor
+                );
+            }
+            Event::ExecutorAdded { executor, cores, address: Some(address), .. } => {
+                say!(info, "executor {executor} registered at {address} with {cores} cores");
+            }
+            Event::ExecutorLost { executor, reason } => say!(warn, "executor {executor} is lost: {reason}"),
+            Event::Checkpoint { rdd, path, outcome, .. } => match outcome {
+                CheckpointOutcome::Written => say!(info, "checkpointed RDD {rdd} in {path}"),
+                CheckpointOutcome::Resumed => say!(info, "resumed RDD {rdd} from {path}"),
+                CheckpointOutcome::Damaged => {
+                    say!(warn, "the checkpoint in {path} is damaged, so RDD {rdd} does not resume from it")
                 }
-            }
-            Event::StageStarted { stage, name, tasks } => {
-                debug!("stage {stage} ({name}) started: {tasks} tasks")
-            }
-            Event::StageEnded { stage, succeeded } => debug!("stage {stage} {}", verdict(*succeeded)),
-            Event::TaskEnded {
-                task,
-                executor,
-                failure: Some(TaskFailure::Error(cause) | TaskFailure::Fetch { cause, .. }),
-                ..
-            } => warn!(
-                "task {} of stage {} failed on executor {executor}: {cause}",
-                task.partition, task.stage
-            ),
-            Event::TaskStarted | Event::TaskEnded { .. } => {}
-            Event::ExecutorAdded(executor) => {
-                if let Some(address) = executor.address {
-                    info!("executor {} registered at {address} with {} cores", executor.id, executor.cores);
-                }
-            }
-            Event::ExecutorLost { executor, reason } => warn!("executor {executor} is lost: {reason}"),
+            },
+            _ => {}
         }
     }
-}
-
-pub fn verdict(succeeded: bool) -> &'static str {
-    if succeeded { "succeeded" } else { "failed" }
 }

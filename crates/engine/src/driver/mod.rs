@@ -3,7 +3,6 @@
 
 mod event_loop;
 mod log;
-mod metrics;
 mod service;
 
 use std::collections::HashMap;
@@ -11,8 +10,10 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use bytes::Bytes;
+use firesteel_telemetry::event::Event;
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::codec::encode_batch;
 use crate::error::During;
@@ -99,6 +100,11 @@ impl Driver {
         self.send(Message::Attach(executor, outbox));
     }
 
+    /// Adds to the stream of events from outside the scheduler.
+    pub fn emit(&self, event: Event) {
+        self.send(Message::Emit(event));
+    }
+
     pub fn announce(&self, standing: Standing) {
         self.send(Message::Announce(standing));
     }
@@ -107,17 +113,23 @@ impl Driver {
         self.send(Message::Detach(executor, reason));
     }
 
-    /// Keeps values for executors to fetch: the partitions of a collection, or one broadcast.
-    pub fn keep<'a, T: Data>(&self, id: RddId, values: impl IntoIterator<Item = &'a [T]>) -> Result<Lease> {
+    /// Keeps values for executors to fetch: the partitions of a collection, or one broadcast. Also
+    /// returns their hash.
+    pub fn keep<'a, T: Data>(
+        &self,
+        id: RddId,
+        values: impl IntoIterator<Item = &'a [T]>,
+    ) -> Result<(Lease, u128)> {
         let pack = |value| match encode_batch(value)? {
             bytes if bytes.len() > MAX_MESSAGE_BYTES / 2 => {
                 Err(Error::application("a broadcast, or one partition of parallelize, exceeds 1 GiB"))
             }
             bytes => Ok(Bytes::from(bytes)),
         };
-        let slices = values.into_iter().map(pack).collect::<Result<_>>()?;
+        let (slices, mut hash) = (values.into_iter().map(pack).collect::<Result<Vec<_>>>()?, Xxh3::new());
+        slices.iter().for_each(|slice| hash.update(slice));
         self.0.slices.lock().insert(id, slices);
-        Ok(self.lease(Resource::Slices(id)))
+        Ok((self.lease(Resource::Slices(id)), hash.digest128()))
     }
 
     pub fn lease(&self, resource: Resource) -> Lease {
@@ -149,7 +161,10 @@ impl Driver {
 
     /// Fails the running jobs and tells the executors to exit.
     pub fn stop(&self) {
-        if self.0.inbox.send(Message::Stop).is_ok() {
+        let (alive, stopped) = mpsc::channel::<()>();
+        if self.0.inbox.send(Message::Stop(alive)).is_ok() {
+            // Every earlier event is recorded by then.
+            let _ = stopped.recv_timeout(FAREWELL);
             self.wait_for_executors(FAREWELL, |connected| connected == 0);
             external::remove(&self.0.process, None);
         }

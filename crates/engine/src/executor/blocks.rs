@@ -21,11 +21,14 @@ pub fn read<T: Data>(
     if level == StorageLevel::External {
         return external::get_or_compute(task, id, compute);
     }
+    let (executor, mut source) = (task.executor(), "here");
     let miss = || {
-        borrow(task, id)?.map_or_else(|| compute().map(Miss::Computed), |chunks| Ok(Miss::Borrowed(chunks)))
+        let borrowed = borrow(task, id)?;
+        source = if borrowed.is_some() { "peer" } else { "computed" };
+        borrowed.map_or_else(|| compute().map(Miss::Computed), |chunks| Ok(Miss::Borrowed(chunks)))
     };
-    let (chunks, bytes) =
-        task.executor().cache.get_or_else(id, level, &|update| task.report(update), miss)?;
+    let (chunks, bytes) = executor.cache.get_or_else(id, level, &|update| task.report(update), miss)?;
+    executor.metrics.cache_reads.with_label_values(&[source]).inc();
     task.measure(|metrics| metrics.input_bytes += bytes);
     Ok(chunks)
 }

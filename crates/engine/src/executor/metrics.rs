@@ -1,28 +1,68 @@
 use std::sync::Arc;
 
-use firesteel_telemetry::counter_by;
+use firesteel_telemetry::event::{Outcome, TaskMetrics};
+use firesteel_telemetry::{counter_by, register};
 use prometheus::{Counter, IntCounter, IntCounterVec, IntGauge, PullingGauge, Registry};
 
 use crate::memory::Pool;
-use crate::rpc::messages::{TaskFailure, TaskMetrics};
-use crate::storage::Budget;
+use crate::storage::{Budget, MapOutputStore};
 
-/// Registers an executor's metrics.
-pub fn register(registry: &Registry, budget: Arc<Budget>, pool: Arc<Pool>) -> prometheus::Result<TaskTotals> {
-    let gauge = |name: &str, help: &str, read| {
-        firesteel_telemetry::register(registry, PullingGauge::new(name, help, read))
-    };
-    gauge(
-        "firesteel_executor_storage_memory_bytes",
-        "Memory that holds cached partitions and shuffle output.",
-        Box::new(move || budget.used() as f64),
-    )?;
-    gauge(
-        "firesteel_executor_execution_memory_bytes",
-        "Memory granted for aggregating, sorting and joining.",
-        Box::new(move || pool.used() as f64),
-    )?;
-    TaskTotals::register(registry, "executor")
+/// An executor's metrics.
+pub struct Metrics {
+    pub tasks: TaskTotals,
+    pub cache_reads: IntCounterVec,
+    pub evictions: IntCounter,
+}
+
+impl Metrics {
+    pub fn register(
+        registry: &Registry,
+        budget: &Arc<Budget>,
+        pool: &Arc<Pool>,
+        map_outputs: &Arc<MapOutputStore>,
+    ) -> prometheus::Result<Self> {
+        let name = |name| format!("firesteel_executor_{name}");
+        let gauge = |key, help: &str, read: Box<dyn Fn() -> u64 + Send + Sync>| {
+            register(registry, PullingGauge::new(name(key), help, Box::new(move || read() as f64)))
+        };
+        fn of<T: Send + Sync + 'static>(
+            source: &Arc<T>,
+            read: fn(&T) -> u64,
+        ) -> Box<dyn Fn() -> u64 + Send + Sync> {
+            let source = Arc::downgrade(source);
+            Box::new(move || source.upgrade().map_or(0, |source| read(&source)))
+        }
+        gauge(
+            "storage_memory_bytes",
+            "Memory that holds cached partitions and shuffle output.",
+            of(budget, Budget::used),
+        )?;
+        gauge(
+            "storage_memory_limit_bytes",
+            "The most memory that may hold them.",
+            of(budget, Budget::limit),
+        )?;
+        gauge(
+            "execution_memory_bytes",
+            "Memory granted for aggregating, sorting and joining.",
+            of(pool, |pool| pool.used() as u64),
+        )?;
+        gauge("execution_memory_limit_bytes", "The size of that pool.", of(pool, |pool| pool.size() as u64))?;
+        gauge("shuffle_disk_bytes", "Shuffle output on disk.", of(map_outputs, MapOutputStore::disk_bytes))?;
+        let sources = ("source", &["here", "peer", "computed"][..]);
+        let evictions =
+            IntCounter::new(name("cache_evictions_total"), "Cached partitions that gave up their memory.");
+        Ok(Self {
+            tasks: TaskTotals::register(registry, "executor")?,
+            cache_reads: counter_by(
+                registry,
+                &name("cache_reads_total"),
+                "Reads of cached datasets' partitions.",
+                sources,
+            )?,
+            evictions: register(registry, evictions)?,
+        })
+    }
 }
 
 type Quantity = (&'static str, &'static str, fn(&TaskMetrics) -> u64);
@@ -47,9 +87,8 @@ pub struct TaskTotals {
 
 impl TaskTotals {
     pub fn register(registry: &Registry, role: &str) -> prometheus::Result<Self> {
-        use firesteel_telemetry::register;
         let name = |name| format!("firesteel_{role}_{name}");
-        let results = ("result", &["succeeded", "failed", "killed"][..]);
+        let results = ("result", &Outcome::NAMES[..]);
         let quantities =
             QUANTITIES.iter().map(|(key, help, _)| register(registry, IntCounter::new(name(*key), *help)));
         Ok(Self {
@@ -64,15 +103,10 @@ impl TaskTotals {
         self.running.inc();
     }
 
-    pub fn ended(&self, failure: Option<&TaskFailure>, metrics: &TaskMetrics) {
-        let result = match failure {
-            None => "succeeded",
-            Some(TaskFailure::Killed) => "killed",
-            Some(_) => "failed",
-        };
+    pub fn ended(&self, outcome: &Outcome, metrics: &TaskMetrics) {
         self.running.dec();
-        self.ended.with_label_values(&[result]).inc();
-        self.seconds.inc_by(metrics.duration.as_secs_f64());
+        self.ended.with_label_values(&[outcome.name()]).inc();
+        self.seconds.inc_by(metrics.took as f64 / 1e6);
         self.quantities
             .iter()
             .zip(QUANTITIES)

@@ -29,6 +29,7 @@ use crate::rpc::messages::{
 use crate::shared::Broadcasts;
 use crate::storage::{Budget, Cache, MapOutputStore};
 use crate::{Error, Result};
+use metrics::Metrics;
 use runner::{Assignment, Runner, Stage};
 
 pub use metrics::TaskTotals;
@@ -74,7 +75,7 @@ pub struct Executor {
     pub broadcasts: Broadcasts,
     pub map_outputs: Arc<MapOutputStore>,
     runner: Runner,
-    totals: TaskTotals,
+    metrics: Metrics,
     stages: Mutex<HashMap<StageId, Arc<Stage>>>,
     /// A flag for each running task, which is raised to kill it.
     kill_flags: Mutex<HashMap<TaskId, Arc<AtomicBool>>>,
@@ -97,13 +98,20 @@ impl Executor {
         let budget = Budget::new(storage as u64);
         let pool = Pool::new((managed - storage) as usize, conf.get(keys::SPILL_THRESHOLD)?.0 as usize);
         let map_outputs = Arc::new(MapOutputStore::new(budget.clone(), process.scratch.clone()));
+        let metrics =
+            Metrics::register(&process.metrics, &budget, &pool, &map_outputs).map_err(Error::application)?;
         Ok(Arc::new(Self {
             id: info.id,
             process: process.clone(),
             transport,
-            totals: metrics::register(&process.metrics, budget.clone(), pool.clone())
-                .map_err(Error::application)?,
-            cache: Cache::new(budget, process.scratch.clone(), map_outputs.clone()),
+            cache: Cache::new(
+                budget,
+                process.scratch.clone(),
+                map_outputs.clone(),
+                metrics.evictions.clone(),
+            ),
+            metrics,
+
             pool,
             broadcasts: Broadcasts::default(),
             map_outputs,

@@ -10,8 +10,9 @@ use super::{Executor, TaskContext};
 use crate::error::During;
 use crate::ids::{ExecutorId, RddId};
 use crate::lineage::{AnyCompute, PlannedRdd, StagePlan, Work};
+use crate::monitor::micros;
 use crate::rpc::MAX_MESSAGE_BYTES;
-use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec, TaskSuccess, Update};
+use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec, TaskSuccess, Update, summarize};
 use crate::{Error, Result, StorageLevel, shared};
 
 /// A chunk is pulled through each narrow operator of a stage by a nested call. Only the pages that
@@ -70,7 +71,7 @@ impl Runner {
 impl Assignment {
     fn run(self) {
         let Self { executor, spec, stage, killed } = self;
-        executor.totals.started();
+        executor.metrics.tasks.started();
         let (start, mut task) = (Instant::now(), None);
         let result = shared::within_task(&executor, || {
             executor.fetch_files()?;
@@ -91,10 +92,10 @@ impl Assignment {
             Err(error) => Err(TaskFailure::Error(error.to_string())),
         };
         let (mut metrics, blocks) = task.map(|task| task.finish()).unwrap_or_default();
-        metrics.duration = start.elapsed();
+        metrics.took = micros(start.elapsed());
         executor.pool.leave(spec.id);
         executor.kill_flags.lock().remove(&spec.id);
-        executor.totals.ended(outcome.as_ref().err(), &metrics);
+        executor.metrics.tasks.ended(&summarize(&outcome), &metrics);
         executor.transport.report(Update::TaskEnded(TaskEnd { task: spec.id, outcome, metrics, blocks }));
     }
 }

@@ -90,6 +90,12 @@ impl TaskContext {
         self.process().added.root()
     }
 
+    /// What the executor shows at `/metrics`, for gauges and histograms of your own. Register each once, as in a
+    /// [`shared`](Self::shared) value.
+    pub fn metrics(&self) -> &prometheus::Registry {
+        &self.process().metrics
+    }
+
     /// Fails if the task's job has ended without it. Input is checked between chunks; call this in
     /// a long wait of your own.
     pub fn check_stopped(&self) -> Result<()> {

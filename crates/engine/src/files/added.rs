@@ -13,8 +13,11 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::hashing::Hashing;
+use super::listing;
 use super::store::{Entry, Kind, Stores};
 use crate::error::During;
+use crate::hash::stable_hash;
 use crate::rpc::messages::FilePiece;
 use crate::{Error, Result};
 
@@ -38,6 +41,7 @@ struct Item {
     path: PathBuf,
     /// A file's mode and length. A folder has none.
     file: Option<(u32, u64)>,
+    checksum: u64,
 }
 
 /// One process's copies.
@@ -82,11 +86,20 @@ impl AddedFiles {
         announce(held.clone());
     }
 
+    /// A hash of the names and the content of all that is held.
+    pub fn fingerprint(&self) -> u128 {
+        let held = self.held.lock();
+        let items = Vec::from_iter(
+            held.values().flat_map(|added| &added.items).map(|item| (&item.path, item.checksum)),
+        );
+        stable_hash(0, &items).into()
+    }
+
     /// On the driver. A piece is named by its place in the catalog, so nothing else can be asked for.
     pub fn serve(&self, piece: &FilePiece) -> Result<Bytes> {
         let added = self.held.lock().values().find(|added| added.id == piece.added).cloned();
         let item = added.as_ref().and_then(|added| added.items.get(piece.item));
-        let Some(Item { path, file: Some((_, len)) }) = item else { return Err(Error::Stopped) };
+        let Some(Item { path, file: Some((_, len)), .. }) = item else { return Err(Error::Stopped) };
         let mut bytes = vec![0; len.saturating_sub(piece.offset).min(PIECE_BYTES) as usize];
         let path = self.root.join(path);
         File::open(&path)
@@ -123,15 +136,15 @@ fn copy(stores: &Stores, source: &Entry, folder: &Path, path: PathBuf, items: &m
     match source.kind {
         Kind::File => {
             let mode = source.path.metadata().map_or(0o644, |found| found.permissions().mode());
-            let len = io::copy(&mut stores.open(source, 0)?, &mut create(&target, mode)?)
-                .on_path("copy", &source.path)?;
-            items.push(Item { path, file: Some((mode, len)) });
+            let mut file = Hashing::new(create(&target, mode)?);
+            let len = io::copy(&mut stores.open(source, 0)?, &mut file).on_path("copy", &source.path)?;
+            items.push(Item { path, file: Some((mode, len)), checksum: file.hash.digest() });
             Ok(())
         }
         Kind::Folder => {
             fs::create_dir(&target).on_path("create", &target)?;
-            items.push(Item { path: path.clone(), file: None });
-            let children = stores.of(&source.path)?.list(&source.path).on_path("list", &source.path)?;
+            items.push(Item { path: path.clone(), file: None, checksum: 0 });
+            let children = listing::children(stores, &source.path)?;
             children
                 .iter()
                 .try_for_each(|child| copy(stores, child, folder, path.join(&*child.name()), items))
@@ -141,7 +154,7 @@ fn copy(stores: &Stores, source: &Entry, folder: &Path, path: PathBuf, items: &m
 }
 
 fn download(added: &Added, folder: &Path, fetch: impl Fn(FilePiece) -> Result<Bytes>) -> Result<()> {
-    for (item, Item { path, file }) in added.items.iter().enumerate() {
+    for (item, Item { path, file, .. }) in added.items.iter().enumerate() {
         let target = folder.join(path);
         let Some((mode, len)) = *file else {
             fs::create_dir(&target).on_path("create", &target)?;

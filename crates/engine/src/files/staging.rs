@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use firesteel_contract::conf::keys;
 
+use super::hashing::Hashing;
 use super::scratch::PARTIAL;
 use super::store::{Entry, Kind, Part, Site, Store};
 use super::{Output, location};
@@ -42,7 +43,7 @@ impl Staging {
         let target = location::for_output(process, &output.path)?;
         let overwrites = output.overwrites || !spark.conf().get(keys::VALIDATE_OUTPUT)?;
         let owner =
-            format!(".firesteel-{:016x}.{PARTIAL}", stable_hash(0, &(spark.app_uid(), target.file_name())));
+            format!(".firesteel-{:016x}.{PARTIAL}", stable_hash(0, &(&process.app_uid, target.file_name())));
         let store = process.stores.of(&target)?;
         let site = store.site(&target, &owner);
         let record = match process.scratch.record(&site.drafts) {
@@ -150,20 +151,13 @@ pub fn write_part(
 ) -> Result<Part> {
     let part = site.part(&format!("task-{}-{name}", task.id()), name);
     let path = part.file.clone();
-    let mut draft = task.process().stores.of(&path)?.draft(part).on_path("create", &path)?;
-    write(&mut Metered(&mut draft, task), &path)?;
+    let mut draft = Hashing::new(task.process().stores.of(&path)?.draft(part).on_path("create", &path)?);
+    write(&mut draft, &path)?;
+    task.measure(|metrics| metrics.output_bytes += draft.len);
     task.check_stopped()?;
-    draft.finish().on_path("write", &path)
-}
-
-struct Metered<'a>(&'a mut dyn Write, &'a TaskContext);
-
-impl Write for Metered<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|len| self.1.measure(|metrics| metrics.output_bytes += *len as u64))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+    Ok(Part {
+        len: draft.len,
+        checksum: draft.hash.digest(),
+        ..draft.inner.finish().on_path("write", &path)?
+    })
 }

@@ -4,6 +4,7 @@
 
 mod code;
 mod describe;
+mod fingerprint;
 mod lease;
 mod plan;
 
@@ -18,7 +19,7 @@ use crate::ids::{RddId, ShuffleId};
 use crate::partitioner::Partitioning;
 use crate::{Place, Result, SparkContext, StorageLevel, TaskContext};
 
-pub use code::Code;
+pub use code::{Code, forbid_resuming};
 pub use lease::{Lease, Resource};
 pub use plan::{Cut, PlannedRdd, StagePlan};
 
@@ -28,8 +29,21 @@ pub type AnyCompute = Box<dyn Any + Send + Sync>;
 /// What a task does with its partition. A result task returns its serialised value.
 pub type Work = Box<dyn Fn(&TaskContext) -> Result<Vec<u8>> + Send + Sync>;
 
-/// Writes an RDD's checkpoint and returns the recipe that reads it back, with its folder.
-pub type WriteCheckpoint = fn(&SparkContext, &Arc<Node>) -> Result<(Recipe, PathBuf)>;
+/// Finds or writes an RDD's checkpoint, and returns the recipe that reads it back.
+pub type SettleCheckpoint = fn(&SparkContext, &Arc<Node>, Moment) -> Result<Option<(Recipe, Saved)>>;
+
+#[derive(Clone, Copy)]
+pub enum Moment {
+    /// An earlier attempt's checkpoint would save the job its work.
+    BeforeJob,
+    AfterJob,
+}
+
+pub struct Saved {
+    pub path: PathBuf,
+    /// A hash of its files and its fingerprint.
+    pub content: u128,
+}
 
 /// One RDD.
 pub struct Node {
@@ -53,9 +67,9 @@ pub struct State {
 
 pub enum Checkpoint {
     None,
-    Wanted(WriteCheckpoint),
+    Wanted(SettleCheckpoint),
     Writing,
-    Written(PathBuf),
+    Written(Saved),
 }
 
 /// How an RDD's partitions are computed. A checkpoint replaces it.
@@ -100,7 +114,7 @@ impl Node {
 
     /// Claims the nearest RDDs, from this one up, that wait to be checkpointed. As in Spark, those
     /// above a claimed one are left alone: its checkpoint cuts them off.
-    pub fn claim_checkpoints(self: &Arc<Self>) -> Vec<(Arc<Node>, WriteCheckpoint)> {
+    pub fn claim_checkpoints(self: &Arc<Self>) -> Vec<(Arc<Node>, SettleCheckpoint)> {
         let (mut claimed, mut seen, mut stack) = (Vec::new(), HashSet::new(), vec![self.clone()]);
         while let Some(node) = stack.pop() {
             let mut state = node.state.lock();

@@ -2,12 +2,16 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use firesteel_telemetry::event::Operator;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{AnyCompute, Code, Dependency, Node, Recipe, Shuffle, Work};
 use crate::closure::Shipped;
 use crate::ids::{BlockId, RddId};
 use crate::{Place, StorageLevel};
+
+const DESCRIBED_OPERATORS: usize = 12;
 
 /// All that an executor needs to run a stage's tasks. RDDs name their parents by id, so it is flat.
 #[derive(Serialize, Deserialize)]
@@ -34,7 +38,7 @@ pub struct Cut {
     /// Each recipe that has places, with the stage's partition that reads its first.
     placed: Vec<(usize, Arc<Recipe>)>,
     /// A checkpoint may replace a recipe while the stage runs. The stage still needs what it leased.
-    _in_use: Vec<(Arc<Node>, Arc<Recipe>)>,
+    in_use: Vec<(Arc<Node>, Arc<Recipe>)>,
     _work: Code<Work>,
 }
 
@@ -68,14 +72,23 @@ impl Cut {
             in_use.push((node, recipe));
         }
         let plan = Arc::new(StagePlan { work: work.shipped.clone()?, rdds: rdds.into_values().collect() });
-        Ok(Self {
-            plan,
-            inputs: inputs.into_values().collect(),
-            cached,
-            placed,
-            _in_use: in_use,
-            _work: work.clone(),
-        })
+        Ok(Self { plan, inputs: inputs.into_values().collect(), cached, placed, in_use, _work: work.clone() })
+    }
+
+    /// The stage's last operators, in order.
+    pub fn operators(&self) -> Vec<Operator> {
+        let nodes = self
+            .in_use
+            .iter()
+            .map(|(node, _)| node)
+            .unique_by(|node| node.id)
+            .k_largest_by_key(DESCRIBED_OPERATORS, |node| node.id);
+        let describe = |node: &Arc<Node>| {
+            let state = node.state.lock();
+            let name = state.label.clone().map_or(node.name.into(), Into::into);
+            Operator { rdd: node.id.0, name, partitions: node.partitions, is_cached: state.level.is_some() }
+        };
+        nodes.rev().map(describe).collect()
     }
 
     /// Where the sources of one of the stage's partitions are best read.

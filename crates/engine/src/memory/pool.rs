@@ -36,6 +36,10 @@ impl Pool {
         Grant { pool: self.clone(), task, bytes: 0 }
     }
 
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
     pub fn used(&self) -> usize {
         self.held.lock().values().sum()
     }

@@ -75,6 +75,10 @@ impl<T: Data> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn take(&self, count: usize) -> Result<Vec<T>> {
+        self.with_checkpoints(|| self.take_in_rounds(count))
+    }
+
+    fn take_in_rounds(&self, count: usize) -> Result<Vec<T>> {
         let may_be_local = self.spark.conf().get(keys::LOCAL_EXECUTION)?;
         let (mut taken, mut scanned) = (Vec::new(), 0);
         while taken.len() < count && scanned < self.num_partitions() {
@@ -88,7 +92,7 @@ impl<T: Data> Rdd<T> {
                 })?;
             taken.extend(heads.into_iter().flatten().take(wanted));
         }
-        self.write_checkpoints().map(|()| taken)
+        Ok(taken)
     }
 
     /// The first record, if there is one.

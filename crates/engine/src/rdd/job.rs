@@ -25,9 +25,7 @@ impl<T: Data> Rdd<T> {
         captured: C,
         f: impl Fn(&C, &TaskContext, Chunks<T>) -> Result<R> + Portable,
     ) -> Result<Vec<R>> {
-        let results = self.run_tasks(name, partitions.into_iter().collect(), captured, f)?;
-        self.write_checkpoints()?;
-        Ok(results)
+        self.with_checkpoints(|| self.run_tasks(name, partitions.into_iter().collect(), captured, f))
     }
 
     pub(super) fn all_partitions(&self) -> std::ops::Range<usize> {

@@ -6,17 +6,31 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Rdd, Shape, recipe};
+use crate::error::During;
 use crate::files::staging::{OBJECTS_MARKER, Staging, part_name, write_part};
 use crate::files::store::{Entry, Kind, Part, Site, Stores};
-use crate::files::{listing, records};
+use crate::files::{hashing, listing, records};
+use crate::hash::stable_hash;
+use crate::ids::RddId;
 use crate::lineage::Recipe;
+use crate::record::chunked;
 use crate::{Chunks, Data, Error, Output, Result, SparkContext, TaskContext};
 
 #[derive(Serialize, Deserialize)]
-struct Marker {
+pub(super) struct Marker {
     version: u32,
-    partitions: usize,
     record: String,
+    /// Each partition's length and checksum.
+    parts: Vec<(u64, String)>,
+    /// What a checkpoint was computed from, if a later attempt may use it.
+    pub fingerprint: Option<String>,
+}
+
+/// A folder that has its marker and each of its files.
+pub(super) struct Folder {
+    pub path: PathBuf,
+    pub marker: Marker,
+    pub files: Vec<Entry>,
 }
 
 impl<T: Data> Rdd<T> {
@@ -38,7 +52,7 @@ impl<T: Data> Rdd<T> {
         let staging = Staging::create(&self.spark, &output)?;
         let parts =
             self.run_job("save_as_object_file", self.all_partitions(), staging.site.clone(), write)?;
-        commit::<T>(staging, &parts).map(drop)
+        commit::<T>(staging, &parts, None).map(drop)
     }
 }
 
@@ -59,7 +73,7 @@ impl SparkContext {
             if folder.kind != Kind::Folder {
                 return Err(Error::path(folder.path, "this is no folder; name the one that was saved"));
             }
-            parts.extend(parts_of::<T>(stores, &folder.path)?);
+            parts.extend(Folder::open::<T>(stores, &folder.path)?.files);
         }
         Ok(Rdd::define(self, Shape::new("object_file", parts.len()), reading::<T>(parts)))
     }
@@ -69,29 +83,68 @@ pub(super) fn write<T: Data>(site: &Site, task: &TaskContext, chunks: Chunks<T>)
     write_part(task, site, &part_name(task.partition()), |file, path| records::write(file, path, chunks))
 }
 
-pub(super) fn commit<T>(staging: Staging, parts: &[Part]) -> Result<PathBuf> {
+pub(super) fn commit<T>(staging: Staging, parts: &[Part], fingerprint: Option<String>) -> Result<PathBuf> {
+    let sums = parts.iter().map(|part| (part.len, hex(part.checksum))).collect();
     let marker =
-        Marker { version: records::VERSION, partitions: parts.len(), record: type_name::<T>().into() };
+        Marker { version: records::VERSION, record: type_name::<T>().into(), parts: sums, fingerprint };
     staging.commit(parts, OBJECTS_MARKER, &serde_json::to_vec(&marker).map_err(Error::application)?)
 }
 
-/// The files of a whole folder of `T`.
-pub(super) fn parts_of<T>(stores: &Stores, folder: &Path) -> Result<Vec<Entry>> {
-    let entries = listing::children(stores, folder)?;
-    let find = |name: &str, consequence: &str| {
-        let index = entries.binary_search_by(|entry| entry.name().as_ref().cmp(name));
-        index
-            .map(|index| &entries[index])
-            .map_err(|_| Error::path(folder, format!("it has no {name}, so {consequence}")))
-    };
-    let marker = find(OBJECTS_MARKER, "it is no folder of objects that Firesteel saved")?;
-    let Marker { partitions, record, .. } = serde_json::from_slice(&stores.read(marker)?)
-        .map_err(|error| Error::path(&marker.path, error.to_string()))?;
-    let (saved, wanted) = (without_modules(&record), without_modules(type_name::<T>()));
-    if saved != wanted {
-        return Err(Error::path(folder, format!("it holds records of {saved}, not of {wanted}")));
+fn hex(checksum: u64) -> String {
+    format!("{checksum:016x}")
+}
+
+impl Folder {
+    pub fn open<T>(stores: &Stores, path: &Path) -> Result<Self> {
+        let entries = listing::children(stores, path)?;
+        let find = |name: &str, consequence: &str| {
+            let index = entries.binary_search_by(|entry| entry.name().as_ref().cmp(name));
+            index
+                .map(|index| &entries[index])
+                .map_err(|_| Error::path(path, format!("it has no {name}, so {consequence}")))
+        };
+        let file = find(OBJECTS_MARKER, "it is no folder of objects that Firesteel saved")?;
+        let marker: Marker = serde_json::from_slice(&stores.read(file)?)
+            .map_err(|error| Error::path(&file.path, format!("it is damaged: {error}")))?;
+        let (saved, wanted) = (without_modules(&marker.record), without_modules(type_name::<T>()));
+        if saved != wanted {
+            return Err(Error::path(path, format!("it holds records of {saved}, not of {wanted}")));
+        }
+        let part =
+            |(partition, (len, _)): (usize, &(u64, _))| match find(&part_name(partition), "it is not whole")?
+            {
+                file if file.len == *len => Ok(file.clone()),
+                file => Err(Error::path(
+                    &file.path,
+                    format!("it has {} bytes, and was saved with {len}", file.len),
+                )),
+            };
+        let files = marker.parts.iter().enumerate().map(part).collect::<Result<_>>()?;
+        Ok(Self { path: path.to_owned(), marker, files })
     }
-    (0..partitions).map(|partition| find(&part_name(partition), "it is not whole").cloned()).collect()
+
+    /// Runs a job that compares each file with its checksum.
+    pub fn is_whole(&self, spark: &SparkContext) -> Result<bool> {
+        let partitions = self.files.len();
+        // It must not use up an id, which the earlier attempt gave to the next dataset.
+        let nothing = recipe(Vec::new(), (), |(), _, _| Ok(chunked::<()>([])));
+        let tasks =
+            Rdd::<()>::define_as(RddId::UNNUMBERED, spark, Shape::new("checkpoint", partitions), nothing);
+        let found =
+            tasks.run_tasks("verify", (0..partitions).collect(), self.files.clone(), |files, task, _| {
+                let file = &files[task.partition()];
+                task.measure(|metrics| metrics.input_bytes += file.len);
+                Ok(hex(hashing::digest(task.process().stores.open(file, 0)?)
+                    .on_path("read", &file.path)?
+                    .digest()))
+            })?;
+        Ok(found.iter().eq(self.marker.parts.iter().map(|(_, checksum)| checksum)))
+    }
+
+    /// A hash of its bytes, and of what they were computed from.
+    pub fn content(&self) -> u128 {
+        stable_hash(0, &(&self.marker.parts, &self.marker.fingerprint)).into()
+    }
 }
 
 /// A type's modules change with the compiler and with refactoring, and its encoding does not.

@@ -26,14 +26,14 @@ impl SparkContext {
 
         // The slices stay on the driver and each task fetches its own, so that the plan stays small.
         let id = self.next_rdd();
-        let mut recipe = recipe(Vec::new(), id, |rdd, task, partition| {
+        let (lease, digest) = self
+            .driver()
+            .keep(id, (0..partitions).map(|partition| &records[edge(partition)..edge(partition + 1)]))?;
+        let mut recipe = recipe(Vec::new(), (id, digest), |(rdd, _), task, partition| {
             let slice = task.executor().transport.slice(BlockId { rdd: *rdd, partition })?;
             Ok(chunked(decode_batch::<T>(&slice)?))
         });
-        recipe.lease = Some(
-            self.driver()
-                .keep(id, (0..partitions).map(|partition| &records[edge(partition)..edge(partition + 1)]))?,
-        );
+        recipe.lease = Some(lease);
         Ok(Rdd::define_as(id, self, Shape::new("parallelize", partitions), recipe))
     }
 }

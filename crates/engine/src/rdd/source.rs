@@ -37,6 +37,12 @@ pub trait Source: Data {
         Vec::new()
     }
 
+    /// Changes whenever the records do, as a snapshot's id does. Without one, no checkpoint that is
+    /// computed from this source is resumed.
+    fn version(&self) -> Option<String> {
+        None
+    }
+
     /// One partition's records. They must be the same, in the same order, each time.
     fn compute(
         &self,
@@ -63,7 +69,8 @@ impl SparkContext {
     pub fn source<S: Source>(&self, source: S) -> Rdd<S::Record> {
         let shape = Shape::new("source", source.partitions());
         let places = (0..shape.partitions).map(|partition| source.preferred_locations(partition)).collect();
-        let mut recipe = recipe(Vec::new(), source, |source, task, partition| {
+        let version = source.version();
+        let mut recipe = recipe(Vec::new(), (source, version.clone()), |(source, _), task, partition| {
             let mut records = source.compute(partition, task)?.fuse();
             let mut next = move || {
                 Ok(Some(records.by_ref().take(CHUNK_LEN).collect::<Result<Vec<_>>>()?)
@@ -72,6 +79,9 @@ impl SparkContext {
             Ok(Box::new(std::iter::from_fn(move || next().transpose())))
         });
         recipe.places = places;
+        if version.is_none() {
+            recipe.compute.doubt = Some("its lineage has a Source with no version");
+        }
         Rdd::define(self, shape, recipe)
     }
 

@@ -2,10 +2,11 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use firesteel_contract::Conf;
+use firesteel_telemetry::event::Outcome;
+pub use firesteel_telemetry::event::TaskMetrics;
 use serde::{Deserialize, Serialize};
 
 use crate::StorageLevel;
@@ -125,14 +126,12 @@ pub enum TaskFailure {
     Killed,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct TaskMetrics {
-    pub duration: Duration,
-    pub input_bytes: u64,
-    pub output_bytes: u64,
-    pub shuffle_read_bytes: u64,
-    pub shuffle_write_bytes: u64,
-    pub spilled_bytes: u64,
+pub fn summarize(outcome: &Result<TaskSuccess, TaskFailure>) -> Outcome {
+    match outcome {
+        Ok(_) => Outcome::Succeeded,
+        Err(TaskFailure::Killed) => Outcome::Killed,
+        Err(TaskFailure::Error(cause) | TaskFailure::Fetch { cause, .. }) => Outcome::Failed(cause.clone()),
+    }
 }
 
 /// Asks the driver where a shuffle's map outputs are.

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use firesteel_telemetry::event::{Block, Event};
+
 use super::{Action, Scheduler};
 use crate::StorageLevel;
 use crate::ids::{BlockId, ExecutorId, RddId, StageId};
-use crate::rpc::messages::{BlockUpdate, Command, Copied, ExecutorInfo};
+use crate::rpc::messages::{BlockStatus, BlockUpdate, Command, Copied, ExecutorInfo};
 
 #[derive(Default)]
 pub struct Blocks {
@@ -78,16 +80,35 @@ impl Scheduler {
     /// Takes in what a task changed. If its stage has ended, its dataset may have been released.
     pub(super) fn note_blocks(&mut self, stage: StageId, executor: ExecutorId, updates: Vec<BlockUpdate>) {
         for update in updates {
-            if self.blocks.update(executor, update, self.stages.contains_key(&stage)) {
+            if self.note_block(executor, update, self.stages.contains_key(&stage)) {
                 self.replicate(update.0, Some(stage));
             }
         }
     }
 
+    fn note_block(&mut self, executor: ExecutorId, (id, status): BlockUpdate, is_wanted: bool) -> bool {
+        let is_new = self.blocks.update(executor, (id, status), is_wanted);
+        // A block that was found in memory again is no news.
+        if is_new || status.is_none_or(|status| is_wanted && !status.is_in_memory) {
+            let block = status.map(|BlockStatus { level, is_in_memory, bytes }| Block {
+                level: format!("{level:?}"),
+                is_in_memory,
+                bytes,
+            });
+            self.emit(Event::BlockChanged {
+                executor: executor.0,
+                rdd: id.rdd.0,
+                partition: id.partition,
+                block,
+            });
+        }
+        is_new
+    }
+
     pub(super) fn copied(&mut self, Copied { executor, block, updates }: Copied) {
         let Some(waiter) = self.blocks.copying.remove(&(block, executor)) else { return };
         let is_wanted = self.blocks.get(block).is_some();
-        updates.into_iter().for_each(|update| _ = self.blocks.update(executor, update, is_wanted));
+        updates.into_iter().for_each(|update| _ = self.note_block(executor, update, is_wanted));
         if let Some(id) = waiter
             && let Some(stage) = self.stages.get_mut(&id)
         {

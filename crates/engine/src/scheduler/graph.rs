@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use firesteel_telemetry::event::StageInfo;
+
 use super::stage::{Output, Stage};
 use super::{Action, Event, Job, Scheduler, Venue};
 use crate::ids::{JobId, StageId};
@@ -10,12 +12,12 @@ use crate::rpc::messages::Command;
 
 impl Scheduler {
     pub(super) fn submit(&mut self, job: Job) {
-        self.emit(Event::JobStarted { job: job.id, name: job.name });
+        self.emit(Event::JobStarted { job: job.id.0, name: job.name.into() });
         match Cut::new(&job.rdd, &job.work, job.venue == Venue::Executors) {
             Ok(_) if job.partitions.is_empty() => self.finish_job(job.id, Ok(())),
             Ok(cut) => {
                 let output = Output::Job { id: job.id, result_bytes: 0, venue: job.venue };
-                let stage = self.add_stage(Stage::new(job.name, output, cut, job.partitions));
+                let stage = self.add_stage(Stage::new(job.name, job.id, output, cut, job.partitions));
                 match job.venue {
                     Venue::Executors => self.require_input(stage),
                     Venue::Driver => self.run_on_driver(stage),
@@ -39,14 +41,14 @@ impl Scheduler {
         while let Some(child) = unchecked.pop() {
             let Some(stage) = self.stages.get(&child) else { continue };
             let incomplete = stage.cut.inputs.iter().filter(|input| !self.map_outputs.is_complete(input.id));
-            let incomplete: Vec<_> = incomplete.cloned().collect();
+            let (incomplete, job): (Vec<_>, _) = (incomplete.cloned().collect(), stage.job);
             if incomplete.is_empty() {
                 self.runnable.insert(child);
                 continue;
             }
             self.runnable.remove(&child);
             for shuffle in incomplete {
-                match self.writer_of(shuffle, &mut unchecked) {
+                match self.writer_of(shuffle, job, &mut unchecked) {
                     Ok(parent) => self.link(parent, child),
                     Err(error) => {
                         self.fail_stage(child, &error);
@@ -57,14 +59,19 @@ impl Scheduler {
         }
     }
 
-    fn writer_of(&mut self, shuffle: Arc<Shuffle>, created: &mut Vec<StageId>) -> Result<StageId, String> {
+    fn writer_of(
+        &mut self,
+        shuffle: Arc<Shuffle>,
+        job: JobId,
+        created: &mut Vec<StageId>,
+    ) -> Result<StageId, String> {
         if let Some(stage) = self.writers.get(&shuffle.id) {
             return Ok(*stage);
         }
         let (id, name) = (shuffle.id, shuffle.parent.name);
         let cut = Cut::new(&shuffle.parent, &shuffle.write, true)?;
         let missing = self.map_outputs.missing(id, shuffle.parent.partitions);
-        let stage = self.add_stage(Stage::new(name, Output::Shuffle(shuffle), cut, missing));
+        let stage = self.add_stage(Stage::new(name, job, Output::Shuffle(shuffle), cut, missing));
         self.writers.insert(id, stage);
         created.push(stage);
         Ok(stage)
@@ -73,6 +80,15 @@ impl Scheduler {
     fn add_stage(&mut self, stage: Stage) -> StageId {
         let id = StageId(self.next_stage);
         self.next_stage += 1;
+        self.emit(Event::StageAdded(Box::new(StageInfo {
+            stage: id.0,
+            job: stage.job.0,
+            name: stage.name.into(),
+            tasks: stage.unfinished,
+            operators: stage.cut.operators(),
+            reads: stage.cut.inputs.iter().map(|shuffle| shuffle.id.0).collect(),
+            writes: if let Output::Shuffle(shuffle) = &stage.output { Some(shuffle.id.0) } else { None },
+        })));
         self.stages.insert(id, stage);
         id
     }
@@ -142,14 +158,12 @@ impl Scheduler {
             .extend(tasks.map(|running| Action::Send(running.executor, Command::Kill(running.task.id))));
         self.actions
             .extend(stage.prepared.iter().map(|executor| Action::Send(*executor, Command::Forget(id))));
-        if !stage.prepared.is_empty() {
-            self.emit(Event::StageEnded { stage: id, succeeded });
-        }
+        self.emit(Event::StageEnded { stage: id.0, succeeded });
         Some(stage)
     }
 
     fn finish_job(&mut self, job: JobId, outcome: Result<(), String>) {
-        self.emit(Event::JobEnded { job, succeeded: outcome.is_ok() });
+        self.emit(Event::JobEnded { job: job.0, error: outcome.clone().err() });
         self.actions.push(Action::Finish(job, outcome));
     }
 }

@@ -6,7 +6,6 @@
 //! `outcomes` handles their ends. `map_outputs` and `blocks` know where data lies.
 
 mod blocks;
-mod event;
 mod graph;
 mod map_outputs;
 mod offers;
@@ -23,6 +22,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use firesteel_telemetry::event::{Event, TaskInfo};
 
 use crate::ids::{ExecutorId, JobId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Code, Node, Resource, Work};
@@ -32,7 +32,6 @@ use blocks::Blocks;
 use map_outputs::MapOutputs;
 use stage::Stage;
 
-pub use event::Event;
 pub use speculation::Speculation;
 
 /// An action on an RDD: `work` for each of `partitions`, which are distinct.
@@ -122,6 +121,17 @@ struct Running {
     has_lost: bool,
 }
 
+impl Running {
+    fn info(&self) -> TaskInfo {
+        TaskInfo {
+            id: self.task.id.0,
+            stage: self.task.stage.0,
+            partition: self.task.partition,
+            executor: self.executor.0,
+        }
+    }
+}
+
 impl Scheduler {
     pub fn new(policy: Policy) -> Self {
         Self {
@@ -175,14 +185,18 @@ impl Scheduler {
         if info.cores > 0 {
             self.available.insert(info.id);
             info.hosts().for_each(|host| _ = self.hosts.entry(host).or_default().insert(info.id));
-            self.emit(Event::ExecutorAdded(info.clone()));
+            let (node, address) = (info.node.clone(), info.address.map(|address| address.to_string()));
+            self.emit(Event::ExecutorAdded { executor: info.id.0, cores: info.cores, node, address });
         }
         self.executors.insert(info.id, Executor { info, busy_cores: 0 });
     }
 
     fn release(&mut self, resource: Resource) {
         match resource {
-            Resource::Cache(rdd) => self.blocks.remove(rdd),
+            Resource::Cache(rdd) => {
+                self.blocks.remove(rdd);
+                self.emit(Event::CacheReleased { rdd: rdd.0 });
+            }
             Resource::Shuffle(shuffle) => self.map_outputs.remove(shuffle),
             Resource::Slices(_) => {}
         }

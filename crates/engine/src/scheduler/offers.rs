@@ -118,10 +118,6 @@ impl Scheduler {
         twin: Option<TaskId>,
     ) -> Option<TaskId> {
         let (stage, executor) = (self.stages.get_mut(&id)?, self.executors.get_mut(&on)?);
-        if stage.prepared.is_empty() {
-            let started = Event::StageStarted { stage: id, name: stage.name, tasks: stage.unfinished };
-            self.actions.push(Action::Emit(started));
-        }
         if stage.prepared.insert(on) {
             self.actions.push(Action::Send(on, Command::Prepare(id, stage.cut.plan.clone())));
         }
@@ -137,10 +133,10 @@ impl Scheduler {
             epoch: self.map_outputs.epoch(),
         };
         self.next_task += 1;
-        self.running
-            .insert(task.id, Running { task, executor: on, started: self.now, twin, has_lost: false });
+        let running = Running { task, executor: on, started: self.now, twin, has_lost: false };
+        self.running.insert(task.id, running);
         self.actions.push(Action::Send(on, Command::Launch(task)));
-        self.emit(Event::TaskStarted);
+        self.emit(Event::TaskStarted { task: running.info(), is_speculative: twin.is_some() });
         Some(task.id)
     }
 }

@@ -6,12 +6,14 @@ use firesteel_contract::conf::keys;
 use super::stage::{Output, Stage};
 use super::{Action, Event, Executor, Running, Scheduler, Venue};
 use crate::ids::ExecutorId;
-use crate::rpc::messages::{Command, TaskEnd, TaskFailure, TaskMetrics, TaskSpec, TaskSuccess};
+use crate::rpc::messages::{Command, TaskEnd, TaskFailure, TaskMetrics, TaskSpec, TaskSuccess, summarize};
 
 impl Scheduler {
     pub(super) fn task_ended(&mut self, end: TaskEnd) {
         // A task that is not running belongs to an executor that has been given up.
-        let Some(Running { task, executor, started, twin, has_lost }) = self.running.remove(&end.task) else {
+        let Some(running @ Running { task, executor, started, twin, has_lost }) =
+            self.running.remove(&end.task)
+        else {
             return;
         };
         if let Some(holder) = self.executors.get_mut(&executor) {
@@ -19,8 +21,11 @@ impl Scheduler {
             self.available.extend((holder.busy_cores < holder.info.cores).then_some(executor));
         }
         let outcome = if has_lost { Err(TaskFailure::Killed) } else { end.outcome };
-        let failure = outcome.as_ref().err().cloned();
-        self.emit(Event::TaskEnded { task, executor, failure, metrics: end.metrics });
+        self.emit(Event::TaskEnded {
+            task: running.info(),
+            outcome: summarize(&outcome),
+            metrics: end.metrics,
+        });
         self.note_blocks(task.stage, executor, end.blocks);
         let Some(stage) = self.stages.get_mut(&task.stage).filter(|_| !has_lost) else { return };
         match (twin.and_then(|twin| self.running.get_mut(&twin)), outcome.is_ok()) {
@@ -120,7 +125,7 @@ impl Scheduler {
                 self.hosts.remove(&host);
             }
         }
-        self.emit(Event::ExecutorLost { executor, reason });
+        self.emit(Event::ExecutorLost { executor: executor.0, reason });
         self.discard_outputs(executor);
         self.replace_copies(executor);
         self.stages.values_mut().for_each(|stage| stage.unplaced.extend(stage.queue.withdraw()));
@@ -139,9 +144,12 @@ impl Scheduler {
     /// when a stage next needs it.
     fn discard_outputs(&mut self, executor: ExecutorId) {
         for (shuffle, map) in self.map_outputs.discard(executor) {
-            if let Some(stage) = self.writers.get(&shuffle).and_then(|writer| self.stages.get_mut(writer)) {
+            if let Some(&id) = self.writers.get(&shuffle)
+                && let Some(stage) = self.stages.get_mut(&id)
+            {
                 stage.unplaced.push(map);
                 stage.unfinished += 1;
+                self.emit(Event::OutputLost { stage: id.0 });
             }
         }
     }

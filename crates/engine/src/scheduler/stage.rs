@@ -10,6 +10,8 @@ use crate::lineage::{Cut, Shuffle};
 /// A set of tasks that run the same code, one for each partition.
 pub struct Stage {
     pub name: &'static str,
+    /// The first job that needed it.
+    pub job: JobId,
     pub output: Output,
     pub cut: Cut,
     /// The stages that are producing this one's missing input.
@@ -27,7 +29,7 @@ pub struct Stage {
     pub copies: usize,
     /// How long its successful tasks took.
     pub durations: Vec<Duration>,
-    /// The executors that have the plan. The stage has started once there is one.
+    /// The executors that have the plan.
     pub prepared: BTreeSet<ExecutorId>,
     /// How often each partition has failed, and where last.
     pub task_failures: HashMap<usize, (u32, ExecutorId)>,
@@ -42,9 +44,10 @@ pub enum Output {
 }
 
 impl Stage {
-    pub fn new(name: &'static str, output: Output, cut: Cut, partitions: Vec<usize>) -> Self {
+    pub fn new(name: &'static str, job: JobId, output: Output, cut: Cut, partitions: Vec<usize>) -> Self {
         Self {
             name,
+            job,
             output,
             cut,
             waiting_for: BTreeSet::new(),

@@ -5,16 +5,17 @@ use std::sync::{Arc, Weak};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::CURRENT;
 use crate::codec::{decode, encode};
-use crate::{Data, Error, Result, SparkContext};
+use crate::{Data, Error, Result, SparkContext, lineage};
 
 /// A sum that tasks add to and the driver reads.
 ///
 /// Each task counts once: an attempt that fails adds nothing, nor does one that only replaces lost
 /// shuffle output. A later job that computes the same records again adds again, unless they are cached.
+/// A checkpoint of records that add to one is never resumed; a [`counter`](SparkContext::counter) allows that.
 ///
 /// ```
 /// # let spark = firesteel_engine::SparkContext::local(2)?;
@@ -25,8 +26,8 @@ use crate::{Data, Error, Result, SparkContext};
 /// assert_eq!((numbers.count()?, skipped.value()?), (2, 1));
 /// # Ok::<(), firesteel_engine::Error>(())
 /// ```
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(bound = "")]
+#[derive(Clone, Deserialize)]
+#[serde(transparent, bound = "")]
 pub struct Accumulator<T> {
     id: u64,
     /// Only the driver's handles have it.
@@ -34,7 +35,20 @@ pub struct Accumulator<T> {
     total: Option<Arc<Total<T>>>,
 }
 
+impl<T> Serialize for Accumulator<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.total.as_ref().is_some_and(|total| !total.is_metric) {
+            lineage::forbid_resuming(
+                "its lineage adds to an accumulator, which would miss the work that is skipped",
+            );
+        }
+        self.id.serialize(serializer)
+    }
+}
+
 struct Total<T> {
+    /// It counts what this attempt does, and no result depends on it.
+    is_metric: bool,
     sum: Mutex<T>,
     /// Adding runs the application's code, so the scheduler's thread only leaves the bytes here.
     arrived: Arc<Arrived>,
@@ -70,11 +84,15 @@ impl SparkContext {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn accumulator<T: Data + Default + AddAssign>(&self) -> Accumulator<T> {
+        self.new_accumulator(false)
+    }
+
+    pub(super) fn new_accumulator<T: Default>(&self, is_metric: bool) -> Accumulator<T> {
         let (id, arrived) = (self.next_rdd().0, Arc::default());
         let mut inbox = self.driver().accumulators().0.lock();
         inbox.retain(|_, arrived| arrived.strong_count() > 0);
         inbox.insert(id, Arc::downgrade(&arrived));
-        Accumulator { id, total: Some(Arc::new(Total { sum: Mutex::default(), arrived })) }
+        Accumulator { id, total: Some(Arc::new(Total { is_metric, sum: Mutex::default(), arrived })) }
     }
 }
 

@@ -25,7 +25,7 @@ use crate::{Data, Error, Result, SparkContext};
 /// # Ok::<(), firesteel_engine::Error>(())
 /// ```
 pub struct Broadcast<T> {
-    id: RddId,
+    id: BroadcastId,
     value: Arc<T>,
     _lease: Option<Arc<Lease>>,
 }
@@ -40,8 +40,8 @@ impl SparkContext {
     /// ```
     pub fn broadcast<T: Data>(&self, value: T) -> Result<Broadcast<T>> {
         let id = self.next_rdd();
-        let lease = self.driver().keep(id, [std::slice::from_ref(&value)])?;
-        Ok(Broadcast { id, value: Arc::new(value), _lease: Some(Arc::new(lease)) })
+        let (lease, digest) = self.driver().keep(id, [std::slice::from_ref(&value)])?;
+        Ok(Broadcast { id: BroadcastId((id, digest)), value: Arc::new(value), _lease: Some(Arc::new(lease)) })
     }
 }
 
@@ -59,26 +59,27 @@ impl<T> Clone for Broadcast<T> {
     }
 }
 
-/// All that travels with a closure. `codec::probe` knows it by this name.
-#[derive(Serialize, Deserialize)]
-struct BroadcastId(RddId);
+/// All that travels with a closure. The hash of the value puts it in a checkpoint's fingerprint.
+/// `codec::probe` knows this type by its name.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct BroadcastId((RddId, u128));
 
 impl<T> Serialize for Broadcast<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        BroadcastId(self.id).serialize(serializer)
+        self.id.serialize(serializer)
     }
 }
 
 impl<'de, T: Data> Deserialize<'de> for Broadcast<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let BroadcastId(id) = BroadcastId::deserialize(deserializer)?;
+        let id = BroadcastId::deserialize(deserializer)?;
         let executor = CURRENT.with_borrow(|current| Some(current.as_ref()?.executor.clone()));
         let executor =
             executor.ok_or_else(|| serde::de::Error::custom("only a task can receive a broadcast"))?;
         // The codec would drop an error's text, so this unwinds to the task runner as `Records` does.
         let value = executor
             .broadcasts
-            .get(&executor, id)
+            .get(&executor, id.0.0)
             .unwrap_or_else(|error| panic::resume_unwind(Box::new(error)));
         Ok(Self { id, value, _lease: None })
     }

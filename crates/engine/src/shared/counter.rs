@@ -21,7 +21,8 @@ pub struct Counters {
 
 impl SparkContext {
     /// The [`Accumulator`] that the driver's `/metrics` shows as `firesteel_driver_user_total{name="..."}`.
-    /// A name gives the same counter each time. An application may have 1,000.
+    /// A name gives the same counter each time. An application may have 1,000. It counts what this attempt does,
+    /// so not the work that a resumed checkpoint saves.
     ///
     /// ```
     /// # let spark = firesteel_engine::SparkContext::local(2)?;
@@ -30,17 +31,23 @@ impl SparkContext {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn counter(&self, name: &str) -> Result<Accumulator<u64>> {
-        let mut counters = self.counters().by_name.lock();
+        let mut counters = self.process().counters.by_name.lock();
         if counters.len() == MAX_COUNTERS && !counters.contains_key(name) {
             return Err(Error::application(format!(
                 "cannot make the counter {name:?}: there are {MAX_COUNTERS} already"
             )));
         }
-        Ok(counters.entry(name.to_owned()).or_insert_with(|| self.accumulator()).clone())
+        Ok(counters.entry(name.to_owned()).or_insert_with(|| self.new_accumulator(true)).clone())
     }
 }
 
 impl Counters {
+    pub fn values(&self) -> BTreeMap<String, i64> {
+        let value =
+            |counter: &Accumulator<u64>| counter.value().unwrap_or_default().try_into().unwrap_or(i64::MAX);
+        self.by_name.lock().iter().map(|(name, counter)| (name.clone(), value(counter))).collect()
+    }
+
     pub fn register(registry: &Registry) -> prometheus::Result<Self> {
         let metric = IntCounterVec::new(
             Opts::new("firesteel_driver_user_total", "The application's own counters."),

@@ -4,9 +4,10 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use firesteel_contract::conf::keys;
 
-use crate::codec::{Batch, Format};
+use crate::codec::{Batch, Format, encode_batch};
 use crate::ids::ShuffleId;
 use crate::storage::MapOutputWriter;
 use crate::{Chunks, Data, Error, Result, TaskContext};
@@ -95,7 +96,8 @@ impl<T: Data> Writer<T> for Hashing {
 }
 
 /// As [`Hashing`], for records that own no other memory and will be read in this process. To serialise
-/// those would take longer than the rest of the shuffle.
+/// those takes longer than the rest of the shuffle, and about halves them, so it is done only once
+/// memory counts.
 struct Keeping<T> {
     buckets: Vec<Vec<T>>,
     segment_records: usize,
@@ -166,7 +168,13 @@ impl Output<'_> {
 
     #[inline(never)]
     fn keep<T: Data>(&mut self, reduce: usize, bucket: &mut Vec<T>) -> Result<()> {
-        self.append(reduce, Batch::Plain(Arc::new(Vec::from_iter(bucket.drain(..)))))
+        let batch = if self.task.executor().map_outputs.is_nearly_empty() {
+            Batch::Plain(Arc::new(bucket.clone()))
+        } else {
+            Batch::Encoded(Bytes::copy_from_slice(&encode_batch(bucket)?))
+        };
+        bucket.clear();
+        self.append(reduce, batch)
     }
 }
 

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
+use prometheus::IntCounter;
 
 use super::block::{Block, Piece};
 use super::{Budget, MapOutputStore, Reservation, StorageLevel};
@@ -18,6 +19,7 @@ pub struct Cache {
     budget: Arc<Budget>,
     scratch: Arc<Scratch>,
     map_outputs: Arc<MapOutputStore>,
+    evictions: IntCounter,
     /// Each with the time at which it was last asked for.
     slots: Mutex<HashMap<BlockId, (Instant, Arc<Slot>)>>,
 }
@@ -35,8 +37,13 @@ pub enum Miss<T> {
 type Rest<P> = Box<dyn Iterator<Item = Result<P>>>;
 
 impl Cache {
-    pub fn new(budget: Arc<Budget>, scratch: Arc<Scratch>, map_outputs: Arc<MapOutputStore>) -> Self {
-        Self { budget, scratch, map_outputs, slots: Mutex::default() }
+    pub fn new(
+        budget: Arc<Budget>,
+        scratch: Arc<Scratch>,
+        map_outputs: Arc<MapOutputStore>,
+        evictions: IntCounter,
+    ) -> Self {
+        Self { budget, scratch, map_outputs, evictions, slots: Mutex::default() }
     }
 
     /// The block's records, and its size if it was here. One that can be kept nowhere is passed on as it
@@ -165,6 +172,7 @@ impl Cache {
         if let Some(mut slot) = slot.try_lock()
             && let Some(block) = slot.take_if(|block| frees_memory(block))
         {
+            self.evictions.inc();
             let level = block.status.level;
             if level.uses_disk() {
                 *slot = Some(Arc::new(Block::on_disk(block.frames()?, level, self.scratch.path())?));

@@ -28,6 +28,7 @@ struct MapOutput {
     /// Ordered by reduce partition. An empty partition has none.
     segments: Vec<StoredSegment>,
     file: Option<TempPath>,
+    file_len: u64,
     memory: Reservation,
 }
 
@@ -103,6 +104,15 @@ impl MapOutputStore {
         Ok(true)
     }
 
+    /// Whether the executor holds so little that to save memory is not worth any time.
+    pub fn is_nearly_empty(&self) -> bool {
+        self.budget.used() < 48 << 20
+    }
+
+    pub fn disk_bytes(&self) -> u64 {
+        self.shuffles.read().values().flat_map(HashMap::values).map(|output| output.file_len).sum()
+    }
+
     pub fn remove(&self, shuffle: ShuffleId) {
         self.shuffles.write().remove(&shuffle);
     }
@@ -170,6 +180,7 @@ impl MapOutputWriter<'_> {
         self.segments.sort_by_key(|segment| segment.reduce);
         Arc::new(MapOutput {
             segments: self.segments,
+            file_len: self.file_len,
             file: self.file.map(NamedTempFile::into_temp_path),
             memory: self.memory,
         })

@@ -141,13 +141,44 @@ fn a_checkpoint_takes_the_place_of_the_lineage() {
     let path = lines.checkpoint_path().unwrap();
     assert!(path.ends_with(format!("{}/rdd-{}", spark.app_id(), lines.id())));
     let marker = fs::read_to_string(path.join("_COMMITTED")).unwrap();
-    assert_eq!(marker, r#"{"version":1,"partitions":2,"record":"alloc::string::String"}"#);
+    assert!(marker.starts_with(r#"{"version":1,"record":"alloc::string::String","parts":[["#), "{marker}");
 }
 
 #[test]
 fn a_checkpoint_with_no_place_to_go_is_refused_at_once() {
     let error = spark().parallelize([1], 1).unwrap().checkpoint().unwrap_err();
     assert!(error.to_string().contains("set spec.checkpoint or spark.checkpoint.dir"), "{error}");
+}
+
+#[test]
+fn a_checkpoint_that_is_damaged_once_its_lineage_is_gone_fails_by_name() {
+    let spark = spark();
+    spark.set_checkpoint_dir(spark.temporary_dir()).unwrap();
+    let numbers = spark.range(0..100, 1).checkpoint().unwrap();
+    numbers.count().unwrap();
+    let part = numbers.checkpoint_path().unwrap().join("part-00000");
+    let mut bytes = fs::read(&part).unwrap();
+    bytes[40] ^= 1;
+    fs::write(&part, bytes).unwrap();
+    assert!(
+        numbers
+            .count()
+            .unwrap_err()
+            .to_string()
+            .ends_with("part-00000: the file of records is damaged or cut short")
+    );
+}
+
+/// A folder that format version 1 wrote. It must open in every release.
+#[test]
+fn a_version_1_checkpoint_opens() {
+    let records = spark()
+        .object_file::<(String, serde_json::Value)>("tests/objects-v1")
+        .unwrap()
+        .glom()
+        .collect()
+        .unwrap();
+    assert_eq!(records, [vec![], vec![("é".to_owned(), serde_json::json!({"a": [1]}))]]);
 }
 
 #[test]

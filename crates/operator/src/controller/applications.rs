@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use firesteel_api::labels;
-use futures::{StreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 use kube::ResourceExt;
 use kube::runtime::controller::{self, Action, Controller};
 use kube::runtime::reflector::{self, ObjectRef, Store};
@@ -39,7 +39,10 @@ pub async fn run(
     let events = scope.watch(watcher::Config::default()).inspect(move |event| {
         schedule_to_wake(event).into_iter().for_each(|schedule| _ = ended.send(schedule));
     });
-    let changes = reflector::reflector(writer, events.map(Ok)).applied_objects();
+    let queuer = operator.clone();
+    let changes = reflector::reflector(writer, events.map(Ok))
+        .applied_objects()
+        .inspect_ok(move |app| queuer.metrics.queued(ObjectRef::from_obj(app)));
     let config = controller::Config::default().concurrency(operator.config.workers);
     operator.metrics.count_applications_in(store.clone());
     let context = Arc::new(Applications {
@@ -55,7 +58,10 @@ pub async fn run(
     let indexer = context.clone();
     tokio::spawn(scope.watch(ours).for_each(move |event| {
         let completes_list = matches!(event, watcher::Event::InitDone);
-        indexer.index.lock().apply(event).into_iter().for_each(|key| _ = touched.send(key));
+        for key in indexer.index.lock().apply(event) {
+            indexer.operator.metrics.queued(key.clone());
+            let _ = touched.send(key);
+        }
         if completes_list {
             let _ = indexer.index_is_ready.set(());
         }
@@ -87,6 +93,7 @@ fn schedule_to_wake(event: &watcher::Event<StoredApplication>) -> Option<ObjectR
 
 async fn reconcile(app: Arc<StoredApplication>, context: Arc<Applications>) -> Result<Action, api::Error> {
     let uid = app.uid().unwrap_or_default();
+    context.operator.metrics.dequeued(&ObjectRef::from_obj(&app));
     if !context.scope.serves(&app.namespace().unwrap_or_default()) {
         return Ok(Action::await_change());
     }
@@ -117,6 +124,7 @@ impl Applications {
         loop {
             tokio::time::sleep(Duration::from_secs(60)).await;
             self.index.lock().forget_deleted();
+            self.operator.metrics.forget_deleted();
             let live: std::collections::HashSet<_> =
                 store.state().iter().filter_map(|app| app.uid()).collect();
             self.memos.lock().retain(|uid, _| live.contains(uid));

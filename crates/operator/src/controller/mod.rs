@@ -10,6 +10,7 @@ mod index;
 mod leader;
 mod metrics;
 mod pass;
+mod poller;
 mod provision;
 mod recorder;
 mod schedules;
@@ -30,6 +31,7 @@ use tokio::sync::mpsc;
 use crate::Config;
 use leader::Leadership;
 use metrics::Metrics;
+use poller::Poller;
 use recorder::Recorder;
 use scope::Scope;
 
@@ -38,6 +40,7 @@ struct Operator {
     client: Client,
     config: Config,
     metrics: Metrics,
+    poller: Poller,
     recorder: Recorder,
 }
 
@@ -47,7 +50,8 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     let client = Client::try_default().await.context("cannot find the cluster")?;
     let operator = Arc::new(Operator {
         recorder: Recorder::start(client.clone()),
-        metrics: Metrics::new()?,
+        metrics: Metrics::new(&config).context("cannot use the metrics' prefix or labels")?,
+        poller: Poller::new(),
         client,
         config,
     });

@@ -16,7 +16,7 @@ use super::api::{Collection, Error, Result, optional};
 use super::applications::Applications;
 use super::stored::StoredApplication;
 use crate::kinds::{self, Kind};
-use crate::plan::{self, Diagnosis, Findings, Intent, Memory, Pod, Refusal, Stall, Step, View};
+use crate::plan::{self, Diagnosis, Findings, Intent, Memory, Pod, Polled, Refusal, Stall, Step, View};
 use crate::pods::container_name;
 
 /// After so many steps the application goes to the back of the queue.
@@ -84,6 +84,10 @@ impl<'a> Pass<'a> {
                 Step::CreateExecutors(ids) => self.create_executors(&ids).await,
                 Step::Resize(pods) => self.resize(&pods).await,
                 Step::Diagnose(pod) => self.diagnose(&pod).await,
+                Step::Poll(driver) => {
+                    self.poll(&driver).await;
+                    Ok(())
+                }
                 Step::Stop(pods) => self.stop(&pods).await,
                 Step::Delete(pods) => self.delete(&pods).await,
                 Step::CleanUp => self.clean_up().await,
@@ -120,6 +124,7 @@ impl<'a> Pass<'a> {
         if state != self.view.status.application_state.state {
             tracing::info!("{}/{} is {state}", self.namespace, self.name);
         }
+        self.context.operator.metrics.status_written(&self.view, &status);
         for event in plan::events(&self.view, &status) {
             self.context.operator.recorder.record(kinds::APPLICATION, &self.view.metadata, event);
         }
@@ -205,6 +210,17 @@ impl<'a> Pass<'a> {
         let stall = latest.and_then(|event| Some(Stall { reason: event.reason?, message: event.message? }));
         self.view.memory.diagnosis = Some(Diagnosis { pod_uid: pod.uid.clone(), time: self.view.now, stall });
         Ok(())
+    }
+
+    /// The first time, this only books a turn.
+    async fn poll(&mut self, driver: &Pod) {
+        let poller = &self.context.operator.poller;
+        let progress = match self.view.polled(driver).zip(driver.status_address) {
+            Some((before, address)) => poller.ask(address).await.or(before.progress),
+            None => None,
+        };
+        let turn = poller.book_turn(Timestamp::now());
+        self.view.memory.polled = Some(Polled { pod_uid: driver.uid.clone(), progress, turn });
     }
 
     async fn clean_up(&mut self) -> Result<()> {

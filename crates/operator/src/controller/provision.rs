@@ -19,13 +19,25 @@ impl<'a> Pass<'a> {
         Ok(self.view.intent.application.as_ref().map_err(Clone::clone)?)
     }
 
-    fn attempt(&self, submission: &str) -> Result<Attempt<'a>> {
-        Ok(Attempt::new(self.application()?, self.view.config, submission)?)
+    /// The operator watches no claims, so it asks how the user's may be mounted.
+    async fn attempt(&self, submission: &str) -> Result<Attempt<'a>> {
+        let mut app = self.application()?.clone();
+        app.successes = self.view.status.successful_attempts.unwrap_or(0);
+        let mut attempt = Attempt::new(&app, self.view.config, submission)?;
+        if let Some(name) = attempt.users_claim() {
+            let claim = self.api(kinds::CLAIM).get::<v1::PersistentVolumeClaim>(name).await?;
+            attempt.set_claim_modes(claim.and_then(|claim| claim.spec?.access_modes).unwrap_or_default())?;
+        }
+        Ok(attempt)
+    }
+
+    fn record(&self, event: Event) {
+        self.context.operator.recorder.record(kinds::APPLICATION, &self.view.metadata, event);
     }
 
     pub async fn create_driver(&mut self, ticket: &str) -> Result<()> {
         let submission = Uuid::new_v4().to_string();
-        let attempt = self.attempt(&submission)?;
+        let attempt = self.attempt(&submission).await?;
         let (driver, around) = (attempt.driver(ticket)?, attempt.surroundings(None)?);
         attempt.check()?;
         self.ensure_all(&around.before_driver).await?;
@@ -43,7 +55,7 @@ impl<'a> Pass<'a> {
     }
 
     pub async fn provision(&mut self, driver: &Pod) -> Result<()> {
-        let attempt = self.attempt(&driver.submission)?;
+        let attempt = self.attempt(&driver.submission).await?;
         let mut around = attempt.surroundings(Some(&driver.uid))?;
         around.required.append(&mut around.before_driver);
         let required = async {
@@ -53,6 +65,10 @@ impl<'a> Pass<'a> {
         let (required, optional) =
             join(required, join_all(around.optional.iter().map(|object| self.ensure(object)))).await;
         required?;
+        attempt
+            .why_on_one_node()
+            .into_iter()
+            .for_each(|why| self.record(Event::normal("PodsOnOneNode", why)));
 
         let (info, mut ui_address) = (&around.driver_info, None);
         for (object, outcome) in around.optional.iter().zip(optional) {
@@ -73,11 +89,7 @@ impl<'a> Pass<'a> {
                         object.kind.name,
                         object.name()
                     );
-                    self.context.operator.recorder.record(
-                        kinds::APPLICATION,
-                        &self.view.metadata,
-                        Event::warning("FailedCreate", message),
-                    );
+                    self.record(Event::warning("FailedCreate", message));
                 }
             }
         }
@@ -87,7 +99,7 @@ impl<'a> Pass<'a> {
     }
 
     pub async fn create_executors(&mut self, ids: &[u32]) -> Result<()> {
-        let attempt = self.attempt(self.view.status.submission_id.as_deref().unwrap_or_default())?;
+        let attempt = self.attempt(self.view.status.submission_id.as_deref().unwrap_or_default()).await?;
         // Against a full quota, one request is enough to learn that it is still full.
         let (first, rest) = ids.split_at(usize::from(ids.len() > 4));
         for ids in [first, rest] {

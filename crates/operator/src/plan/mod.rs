@@ -16,6 +16,7 @@ mod executors;
 mod finish;
 mod intent;
 mod pod;
+mod progress;
 mod run;
 mod status;
 mod stuck;
@@ -34,6 +35,8 @@ use crate::Config;
 pub use events::{Event, events};
 pub use intent::Intent;
 pub use pod::{Phase, Pod};
+pub use progress::Polled;
+pub use status::stall;
 pub use stuck::Diagnosis;
 
 /// All that the planner knows about one application.
@@ -63,6 +66,8 @@ pub struct Memory {
     pub provisioned: Option<Provisioned>,
     /// The latest reading of a pod's events.
     pub diagnosis: Option<Diagnosis>,
+    /// The latest word of a running driver.
+    pub polled: Option<Polled>,
 }
 
 /// An attempt that has all its objects.
@@ -131,6 +136,8 @@ pub enum Step {
     Resize(Vec<Pod>),
     /// Read the pod's events.
     Diagnose(Pod),
+    /// Ask the driver for its progress, and book its next turn.
+    Poll(Pod),
     /// End these pods' containers, and keep the pods for their logs.
     Stop(Vec<Pod>),
     /// Delete these pods.

@@ -1,10 +1,13 @@
+use std::net::SocketAddr;
+use std::sync::Arc;
+
 use firesteel_api::{Role, labels};
 use firesteel_contract::{ByteSize, Report, abbreviate};
 use k8s_openapi::api::core::v1::{self, ContainerStatus, PodStatus};
 use k8s_openapi::jiff::Timestamp;
 
 use super::Stall;
-use crate::pods::{TICKET_ANNOTATION, container_name};
+use crate::pods::{TICKET_ANNOTATION, UI_PORT_NAME, container_name};
 
 /// What the planner needs of a pod. The operator holds thousands, so it keeps no more.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +32,10 @@ pub struct Pod {
     pub created: Timestamp,
     /// How its main container is doing.
     pub phase: Phase,
+    /// Where a native driver tells its progress.
+    pub status_address: Option<SocketAddr>,
+    /// What a native driver said as it ended, less its error.
+    pub report: Option<Arc<Report>>,
     /// It has a node.
     pub is_scheduled: bool,
     /// The main container's memory limit.
@@ -71,6 +78,8 @@ impl Pod {
             .resources
             .as_ref()
             .and_then(|resources| resources.limits.as_ref()?.get("memory")?.0.parse().ok());
+        let of_driver =
+            pod.status.as_ref().filter(|_| role == Role::Driver && label(labels::SERVES_METRICS).is_some());
         let summary = Self {
             name: metadata.name.clone()?,
             uid: metadata.uid.clone()?,
@@ -85,6 +94,8 @@ impl Pod {
                 .and_then(|annotations| annotations.get(TICKET_ANNOTATION).cloned()),
             created: metadata.creation_timestamp.as_ref()?.0,
             phase: pod.status.as_ref().map_or(Phase::Pending(None), |status| phase(status, &main.name, role)),
+            status_address: of_driver.and_then(|status| status_address(status, main)),
+            report: of_driver.and_then(|status| report(status, &main.name)),
             is_scheduled: spec.node_name.is_some(),
             memory_limit,
             is_stopping: spec.active_deadline_seconds == Some(1),
@@ -98,6 +109,22 @@ impl Pod {
     pub fn has_ended(&self) -> bool {
         !matches!(self.phase, Phase::Pending(_) | Phase::Running)
     }
+}
+
+/// The pod's own address, so that a manifest cannot send the operator anywhere else.
+fn status_address(status: &PodStatus, main: &v1::Container) -> Option<SocketAddr> {
+    let port = main.ports.iter().flatten().find(|port| port.name.as_deref() == Some(UI_PORT_NAME))?;
+    let is_nodes = status.host_ip == status.pod_ip;
+    Some(SocketAddr::new(
+        status.pod_ip.as_ref().filter(|_| !is_nodes)?.parse().ok()?,
+        port.container_port.try_into().ok()?,
+    ))
+}
+
+fn report(status: &PodStatus, main: &str) -> Option<Arc<Report>> {
+    let main = status.container_statuses.iter().flatten().find(|container| container.name == main)?;
+    let report = Report::decode(main.state.as_ref()?.terminated.as_ref()?.message.as_ref()?);
+    report.progress.map(|_| Arc::new(Report { error: String::new(), ..report }))
 }
 
 fn phase(status: &PodStatus, main: &str, role: Role) -> Phase {

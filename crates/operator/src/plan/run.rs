@@ -3,7 +3,7 @@
 use firesteel_api::resource::{Engine, SparkApplicationStatus, State};
 
 use super::stuck::{self, Verdict};
-use super::{Phase, Pod, Refusal, Step, View, executors, patience, wait};
+use super::{Phase, Pod, Refusal, Step, View, executors, patience, progress, wait};
 use crate::kinds;
 
 pub fn follow(view: &View) -> Step {
@@ -54,6 +54,8 @@ pub fn follow(view: &View) -> Step {
     let mut status = view.status_in(state, stall.as_ref().map(|stall| stall.message.clone()));
     status.executor_state = executors::states(view, None);
     adopt(&mut status, driver);
+    progress::fill_in(view, driver, &mut status);
+    let poll = progress::poll(view, driver).inspect_err(|turn| timers.push(*turn)).ok();
     let supply = || executors::supply(view, driver).filter(|_| view.found.refusal.is_none());
     let store_defaults =
         || view.intent.unstored_defaults.clone().filter(|_| has_started).map(Step::StoreDefaults);
@@ -62,6 +64,7 @@ pub fn follow(view: &View) -> Step {
         .or_else(|| view.write_if_changed(status, stall.as_ref()))
         .or_else(|| view.delete_strays())
         .or_else(store_defaults)
+        .or(poll)
         .unwrap_or(wait(timers))
 }
 
@@ -94,6 +97,12 @@ fn end(view: &View, state: State, message: Option<String>) -> Step {
     let mut status = view.status_in(state, message);
     status.termination_time = (state != State::Suspending).then(|| view.stamp());
     status.executor_state = executors::states(view, Some(state));
-    view.driver().into_iter().for_each(|driver| adopt(&mut status, driver));
+    if let Some(driver) = view.driver() {
+        adopt(&mut status, driver);
+        progress::fill_in(view, driver, &mut status);
+    }
+    if state == State::Succeeding {
+        *status.successful_attempts.get_or_insert(0) += 1;
+    }
     view.write(status)
 }

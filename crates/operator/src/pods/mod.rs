@@ -30,6 +30,9 @@ use draft::Draft;
 /// On a driver, tells which spec and which try it was made for. See `plan::submit`.
 pub const TICKET_ANNOTATION: &str = "sparkoperator.k8s.io/ticket";
 
+/// The name of the port of the UI and the metrics.
+pub const UI_PORT_NAME: &str = "spark-ui";
+
 /// The name of a role's main container.
 pub fn container_name(role: Role) -> String {
     format!("spark-kubernetes-{role}")
@@ -40,6 +43,8 @@ pub struct Attempt<'a> {
     app: Application,
     config: &'a Config,
     id: String,
+    /// How the claim of `spec.checkpoint` may be mounted. None, if it does not exist yet.
+    claim_modes: Vec<String>,
 }
 
 /// What an attempt needs besides its pods.
@@ -60,7 +65,8 @@ pub struct Surroundings {
 impl<'a> Attempt<'a> {
     /// `id` is the submission id, a UUID.
     pub fn new(app: &Application, config: &'a Config, id: &str) -> Result<Self, Invalid> {
-        let mut attempt = Self { app: app.clone(), config, id: id.to_owned() };
+        let mut attempt = Self { app: app.clone(), config, id: id.to_owned(), claim_modes: Vec::new() };
+        attempt.set_claim_modes(checkpoint::template_modes(app))?;
         settings::check(app)?;
         volumes::move_scratch_claims_to_settings(&mut attempt.app);
         Ok(attempt)

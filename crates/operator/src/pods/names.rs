@@ -36,7 +36,11 @@ impl Attempt<'_> {
 
     /// A name that no other attempt has.
     pub(super) fn attempt_name(&self, suffix: &str) -> String {
-        fit(&self.app.name, self.id.get(..8).unwrap_or(&self.id), suffix)
+        fit(&self.app.name, self.short_id(), suffix)
+    }
+
+    pub(super) fn short_id(&self) -> &str {
+        self.id.get(..8).unwrap_or(&self.id)
     }
 
     /// `NAME-SUFFIX`, shortened as Kubeflow's operator does it, since other tools work these names out.

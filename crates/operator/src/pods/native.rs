@@ -1,13 +1,14 @@
 //! Renders the launch description as pods, for the native engine.
 
 use firesteel_api::resource::Language;
-use firesteel_api::{Invalid, Launch, Program, Role, Site};
+use firesteel_api::{Invalid, Launch, Program, Role, Site, labels};
 use firesteel_contract::conf::keys;
 use firesteel_contract::{ByteSize, Conf, Credentials, Master, launch};
 use k8s_openapi::api::core::v1::{
     Capabilities, Container, SeccompProfile, SecurityContext, Volume, VolumeMount,
 };
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::draft::{Draft, at, cpu, empty_dir, literal, read_only_at, secret};
 use super::volumes::SCRATCH_PREFIX;
@@ -66,7 +67,10 @@ pub fn apply(attempt: &Attempt, draft: &mut Draft, executor: Option<u32>) -> Res
     }
     draft.env_from_field(launch::POD_IP_VARIABLE, "status.podIP");
     draft.mount(secret("firesteel-launch", &attempt.launch_name()), read_only_at(LAUNCH_FOLDER));
-    draft.announce_metrics(attempt.ui_port()?);
+    if attempt.app.conf.get(keys::UI)? {
+        draft.announce_metrics(attempt.ui_port()?);
+        draft.metadata.labels.get_or_insert_default().insert(labels::SERVES_METRICS.into(), "true".into());
+    }
     draft.annotate("kubectl.kubernetes.io/default-container", draft.main.name.clone());
 
     let report = draft.main.termination_message_path.clone().unwrap_or_else(|| "/dev/termination-log".into());
@@ -208,8 +212,9 @@ pub fn launch_secret(attempt: &Attempt, credentials: Credentials) -> Result<Obje
         settings.set(keys::CHECKPOINT_DIR, checkpoint::FOLDER);
     }
     let mut shared = app.conf.get(keys::SHARED_PATHS)?;
-    shared
-        .extend(shared_paths(&attempt.draft(Role::Driver, None)?, &attempt.draft(Role::Executor, Some(1))?));
+    let (driver, executor) = (attempt.draft(Role::Driver, None)?, attempt.draft(Role::Executor, Some(1))?);
+    shared.extend(shared_paths(&driver, &executor));
+    settings.set(keys::APP_SURROUNDINGS, surroundings(attempt, [&driver, &executor]));
     settings.set(keys::SHARED_PATHS, shared.join(","));
 
     let mut files = attempt.launch(settings).files;
@@ -219,6 +224,15 @@ pub fn launch_secret(attempt: &Attempt, credentials: Credentials) -> Result<Obje
         attempt.plain_metadata(attempt.launch_name()),
         json!({"immutable": true, "stringData": files}),
     ))
+}
+
+/// A hash of what the pods give their programs to see, so that no checkpoint is resumed once that changes.
+fn surroundings(attempt: &Attempt, drafts: [&Draft; 2]) -> String {
+    let seen = drafts.map(|Draft { main, spec, .. }| {
+        json!([main.image, main.env, main.env_from, main.working_dir, main.volume_mounts, spec.volumes])
+    });
+    // The names of some objects are the attempt's own.
+    format!("{:032x}", xxh3_128(json!(seen).to_string().replace(attempt.short_id(), "").as_bytes()))
 }
 
 /// The folders where both roles have the same part of the same lasting volume. A `hostPath` is not

@@ -2,6 +2,7 @@
 
 use firesteel_api::resource::{Engine, StringMap, UiOptions};
 use firesteel_api::{Invalid, Role, labels};
+use firesteel_contract::conf::keys;
 use serde_json::json;
 
 use super::{Attempt, Surroundings, object};
@@ -15,14 +16,9 @@ pub fn add_all(
     objects.required.push(executors_service(attempt, driver_uid)?);
     objects.driver_info.pod_name = Some(attempt.driver_name());
 
-    // The native engine's port has only `/metrics`, so it gets a Service only if the manifest asks.
-    let options = attempt
-        .app
-        .spec
-        .spark_ui_options
-        .clone()
-        .or((attempt.app.engine == Engine::Spark).then(UiOptions::default));
-    if let Some(options) = options.filter(|_| attempt.config.ui_service) {
+    let has_ui = attempt.app.engine == Engine::Spark || attempt.app.conf.get(keys::UI)?;
+    if has_ui && attempt.config.ui_service {
+        let options = attempt.app.spec.spark_ui_options.clone().unwrap_or_default();
         let (name, port) =
             (attempt.shared_name("ui-svc"), options.service_port.unwrap_or(attempt.ui_port()?));
         let exposed = Exposed { attempt, options: &options, service: &name, port };

@@ -75,7 +75,7 @@ impl Attempt<'_> {
     /// The ports of a role's main container, by name.
     pub(super) fn ports(&self, role: Role) -> Result<Vec<(&'static str, i32)>, Invalid> {
         let rpc = ("driver-rpc-port", self.port("spark.driver.port", 7078)?);
-        let ui = ("spark-ui", self.ui_port()?);
+        let ui = (super::UI_PORT_NAME, self.ui_port()?);
         Ok(match (self.app.engine, role) {
             (Engine::Native, Role::Driver) => vec![rpc, ui],
             (_, Role::Executor) => vec![("blockmanager", self.port("spark.blockManager.port", 7079)?), ui],

@@ -43,6 +43,23 @@ fn find(objects: &[Value], kind: &str) -> Value {
     objects.iter().find(|object| object["kind"] == kind).unwrap().clone()
 }
 
+#[test]
+fn only_what_a_program_can_see_keeps_it_from_resuming() {
+    let surroundings = |patch| {
+        let conf = find(&render(&native(patch)), "Secret")["stringData"]["conf.json"].take();
+        serde_json::from_str::<Value>(conf.as_str().unwrap()).unwrap()["spark.firesteel.app.surroundings"]
+            .take()
+    };
+    let usual = surroundings(json!({}));
+    assert_eq!(
+        surroundings(json!({"executor": {"memory": "9g", "instances": 7}, "nodeSelector": {"pool": "spot"}})),
+        usual
+    );
+    for patch in [json!({"image": "other"}), json!({"executor": {"env": [{"name": "MODE", "value": "b"}]}})] {
+        assert_ne!(surroundings(patch), usual);
+    }
+}
+
 fn document(objects: &[Value]) -> String {
     objects.iter().map(|object| to_yaml(object).unwrap()).collect::<Vec<_>>().join("---\n")
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use firesteel_api::Role;
 use firesteel_api::resource::{ExecutorState, State};
+use firesteel_contract::Progress;
 use firesteel_operator::plan::{Phase, Step};
 use serde_json::{Value, json};
 
@@ -15,6 +16,25 @@ fn running(patch: Value) -> (World, Operator) {
     operator.settle_with_kubelet(&mut world);
     assert_eq!(world.state(), State::Running);
     (world, operator)
+}
+
+#[test]
+fn progress_is_written_once_a_turn_and_only_when_it_has_changed() {
+    let (mut world, mut operator) = running(json!({}));
+    world.change_pods(
+        |pod| pod.role == Role::Driver,
+        |pod| pod.status_address = Some(([10, 0, 0, 1], 4040).into()),
+    );
+    let before = world.writes;
+    for second in 1..=60 {
+        world.now += Duration::from_secs(1);
+        world.progress = Some(Progress { stages_done: 0, stages: 1, tasks_done: second.min(30), tasks: 99 });
+        assert!(operator.settle(&mut world).is_some());
+    }
+    assert_eq!(
+        (world.writes - before, &*world.app().status.progress.clone().unwrap().summary),
+        (11, "0/1 stages, 30/99 tasks")
+    );
 }
 
 #[test]

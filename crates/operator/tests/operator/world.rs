@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use firesteel_api::Role;
 use firesteel_api::resource::{SparkApplicationStatus, State};
+use firesteel_contract::Progress;
 use firesteel_operator::Config;
 use firesteel_operator::plan::{
-    Diagnosis, Findings, Intent, Memory, Phase, Pod, Provisioned, Refusal, Stall, Step, View, plan,
+    Diagnosis, Findings, Intent, Memory, Phase, Pod, Polled, Provisioned, Refusal, Stall, Step, View, plan,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use k8s_openapi::jiff::Timestamp;
@@ -38,6 +39,8 @@ pub struct World {
     pub now: Timestamp,
     pub is_deleted: bool,
     pub quota_is_full: bool,
+    /// What a driver answers.
+    pub progress: Option<Progress>,
     pub writes: usize,
     next_id: u32,
 }
@@ -62,6 +65,7 @@ impl World {
             now,
             is_deleted: false,
             quota_is_full: false,
+            progress: None,
             writes: 0,
             next_id: 0,
         }
@@ -154,6 +158,8 @@ impl World {
             ticket,
             created: self.now,
             phase: Phase::Pending(None),
+            status_address: None,
+            report: None,
             is_scheduled: true,
             memory_limit: None,
             is_stopping: false,
@@ -231,7 +237,8 @@ impl Operator {
         let is_latest = view.metadata.resource_version == world.app().metadata.resource_version;
         let submission = view.status.submission_id.clone();
         let among = |pods: &[Pod], pod: &Pod| pods.iter().any(|other| other.uid == pod.uid);
-        world.writes += usize::from(!matches!(step, Step::Wait(_) | Step::Refresh | Step::Diagnose(_)));
+        world.writes +=
+            usize::from(!matches!(step, Step::Wait(_) | Step::Refresh | Step::Diagnose(_) | Step::Poll(_)));
         match step {
             Step::Wait(_) => return Ok(false),
             Step::WriteStatus(_) | Step::StoreDefaults(_) | Step::DeleteApplication if !is_latest => {
@@ -283,6 +290,10 @@ impl Operator {
             }
             Step::Diagnose(pod) => {
                 self.memory.diagnosis = Some(Diagnosis { pod_uid: pod.uid, time: world.now, stall: None })
+            }
+            Step::Poll(driver) => {
+                let turn = world.now + Duration::from_secs(3);
+                self.memory.polled = Some(Polled { pod_uid: driver.uid, progress: world.progress, turn });
             }
             Step::Resize(_) => panic!("native executors are not resized"),
         }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
+use super::metrics::Metrics;
 use crate::rscript::{Invocation, Rscript};
 use crate::secret::Secret;
 use crate::{Error, Result};
@@ -19,11 +20,12 @@ const CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 /// An executor's daemon: started for the first R task, and again if it dies.
 #[derive(Default)]
-pub struct Daemons(Mutex<Option<Arc<Daemon>>>);
+pub struct Daemons(Mutex<(Option<Arc<Daemon>>, Option<Metrics>)>);
 
 struct Daemon {
     door: Door,
     control: TcpStream,
+    metrics: Metrics,
 }
 
 /// The port at which the daemon and its forks connect, and the process that is expected to.
@@ -43,17 +45,22 @@ pub struct Fork {
 
 impl Daemons {
     pub fn fork(&self, task: &TaskContext) -> Result<Fork> {
-        let mut slot = self.0.lock();
+        let (slot, metrics) = &mut *self.0.lock();
         if let Some(fork) = slot.take().and_then(|daemon| daemon.fork().ok()) {
             *slot = Some(fork.daemon.clone());
             return Ok(fork);
         }
-        slot.insert(Arc::new(Daemon::start(task)?)).clone().fork()
+        let metrics = match metrics {
+            Some(metrics) => metrics,
+            none => none.insert(Metrics::register(task.metrics()).map_err(io::Error::other)?),
+        };
+        metrics.daemons.inc();
+        slot.insert(Arc::new(Daemon::start(task, metrics.clone())?)).clone().fork()
     }
 }
 
 impl Daemon {
-    fn start(task: &TaskContext) -> Result<Self> {
+    fn start(task: &TaskContext, metrics: Metrics) -> Result<Self> {
         let (listener, secret) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, Secret::generate());
         let script = task.temporary_dir().join("worker.R");
         fs::write(&script, include_str!("../../R/worker.R"))?;
@@ -76,7 +83,7 @@ impl Daemon {
             ending.set(ended.err().unwrap_or_else(|| "exited".into()))
         });
         let (control, _) = door.admit()?;
-        Ok(Self { door, control })
+        Ok(Self { door, control, metrics })
     }
 
     fn fork(self: Arc<Self>) -> Result<Fork> {
@@ -113,6 +120,10 @@ impl Drop for Door {
 }
 
 impl Fork {
+    pub fn metrics(&self) -> &Metrics {
+        &self.daemon.metrics
+    }
+
     /// Asks the daemon to do it: from another container, the engine cannot see the process.
     pub fn kill(&self) {
         let _ = (&self.daemon.control).write_all(&self.pid);

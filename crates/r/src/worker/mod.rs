@@ -1,6 +1,7 @@
 //! Applies an R function to a partition, in an R process beside the executor.
 
 mod daemon;
+mod metrics;
 mod protocol;
 
 use std::iter;

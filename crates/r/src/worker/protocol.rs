@@ -33,12 +33,14 @@ pub struct Frame {
 pub struct Worker {
     fork: Fork,
     task: TaskContext,
-    finished: bool,
+    /// How it ended, for the metrics.
+    ending: Option<&'static str>,
 }
 
 impl Worker {
     pub fn new(fork: Fork, task: TaskContext) -> Self {
-        Self { fork, task, finished: false }
+        fork.metrics().running.inc();
+        Self { fork, task, ending: None }
     }
 
     /// The worker reads all its input before it writes, so this cannot block on unread output.
@@ -78,7 +80,7 @@ impl Worker {
     }
 
     pub fn receive(&mut self) -> Result<Option<Frame>> {
-        if self.finished {
+        if self.ending.is_some() {
             return Ok(None);
         }
         let (mut tag, mut len) = ([0; 4], [0; 4]);
@@ -87,7 +89,7 @@ impl Worker {
         let mut bytes = vec![0; u32::from_be_bytes(len) as usize];
         self.read(&mut bytes)?;
         let tag = i32::from_be_bytes(tag);
-        self.finished = tag < 0;
+        self.ending = (tag < 0).then_some(if tag == END { "succeeded" } else { "failed" });
         match tag {
             END => Ok(None),
             ERROR => Err(Error::R(String::from_utf8_lossy(&bytes).into_owned())),
@@ -95,17 +97,22 @@ impl Worker {
         }
     }
 
+    fn note_death(&mut self) -> Error {
+        self.ending = Some("died");
+        died(io::ErrorKind::UnexpectedEof.into())
+    }
+
     fn read(&mut self, mut buffer: &mut [u8]) -> Result<()> {
         while !buffer.is_empty() {
             match self.fork.socket.read(buffer) {
-                Ok(0) => return Err(died(io::ErrorKind::UnexpectedEof.into())),
+                Ok(0) => return Err(self.note_death()),
                 Ok(len) => buffer = &mut buffer[len..],
                 Err(error)
                     if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) =>
                 {
                     self.task.check_stopped()?;
                 }
-                Err(error) => return Err(died(error)),
+                Err(_) => return Err(self.note_death()),
             }
         }
         Ok(())
@@ -114,9 +121,11 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        if !self.finished {
+        if self.ending.is_none() {
             self.fork.kill();
         }
+        self.fork.metrics().running.dec();
+        self.fork.metrics().ended.with_label_values(&[self.ending.unwrap_or("killed")]).inc();
     }
 }
 

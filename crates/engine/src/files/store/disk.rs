@@ -34,6 +34,12 @@ impl Store for Disk {
         Ok(Box::new(file))
     }
 
+    fn put(&self, file: &Path, content: &[u8]) -> io::Result<()> {
+        let draft = file.with_file_name(".draft");
+        file.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(&draft, content).and_then(|()| sync(&draft)).and_then(|()| fs::rename(draft, file))
+    }
+
     fn remove(&self, folder: &Path) -> io::Result<()> {
         scratch::discard(folder);
         Ok(())
@@ -49,7 +55,12 @@ impl Store for Disk {
     }
 
     fn draft(&self, part: Part) -> io::Result<Box<dyn Draft>> {
-        Ok(Box::new(DraftFile { file: File::create_new(&part.draft)?, part }))
+        match File::create_new(&part.draft) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(io::Error::other(
+                "this executor does not see the driver's folder, so it is not on shared storage",
+            )),
+            file => Ok(Box::new(DraftFile { file: file?, part })),
+        }
     }
 
     fn place(&self, part: &Part) -> io::Result<()> {
@@ -66,7 +77,10 @@ impl Store for Disk {
         gather().on_path("commit", target)?;
         let moved =
             if staging.check_target()? { exchange(output, target) } else { fs::rename(output, target) };
-        moved.and_then(|()| target.parent().map_or(Ok(()), sync)).on_path("commit", target)
+        moved.and_then(|()| target.parent().map_or(Ok(()), sync)).on_path("commit", target)?;
+        // Those that were made for the target must last too. Others may be out of reach.
+        target.ancestors().skip(2).for_each(|folder| _ = sync(folder));
+        Ok(())
     }
 
     fn discard(&self, site: &Site) {

@@ -28,6 +28,9 @@ pub trait Store: Send + Sync {
 
     fn open(&self, file: &Entry, offset: u64) -> io::Result<Box<dyn Read>>;
 
+    /// Writes or replaces a small file, in one step.
+    fn put(&self, file: &Path, content: &[u8]) -> io::Result<()>;
+
     /// Removes a folder and all in it, if it is there.
     fn remove(&self, folder: &Path) -> io::Result<()>;
 
@@ -51,7 +54,7 @@ pub trait Store: Send + Sync {
 }
 
 /// A file or a folder, as it was when it was found.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub path: PathBuf,
     pub kind: Kind,
@@ -81,6 +84,8 @@ pub struct Site {
 pub struct Part {
     pub draft: PathBuf,
     pub file: PathBuf,
+    pub len: u64,
+    pub checksum: u64,
     /// What else the store needs to place it.
     pub receipt: Vec<String>,
 }
@@ -98,7 +103,13 @@ impl Entry {
 
 impl Site {
     pub fn part(&self, draft: &str, file: &str) -> Part {
-        Part { draft: self.drafts.join(draft), file: self.files.join(file), receipt: Vec::new() }
+        Part {
+            draft: self.drafts.join(draft),
+            file: self.files.join(file),
+            len: 0,
+            checksum: 0,
+            receipt: Vec::new(),
+        }
     }
 }
 

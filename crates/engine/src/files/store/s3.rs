@@ -78,6 +78,10 @@ impl Store for Bucket {
         }
     }
 
+    fn put(&self, file: &Path, content: &[u8]) -> io::Result<()> {
+        Ok(block_on(self.0.put(&key(file)?, content.to_vec().into())).map(drop)?)
+    }
+
     fn remove(&self, folder: &Path) -> io::Result<()> {
         block_on(self.delete_within(&key(folder)?, |_| true))
     }

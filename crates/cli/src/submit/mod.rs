@@ -1,9 +1,12 @@
 //! `spark-submit`'s options, turned into the application that a manifest would describe.
 
+mod to_cluster;
+
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use firesteel_api::Application;
 use firesteel_api::resource::{Engine, Language, SparkApplication, SparkApplicationSpec};
 use firesteel_contract::conf::keys;
@@ -13,7 +16,7 @@ use crate::local::Job;
 
 #[derive(clap::Args)]
 pub struct Submit {
-    /// `local[N]` or the default `local[*]` for threads; `local-cluster[N,CORES,MB]` for executor processes
+    /// `local[N]` or the default `local[*]` for threads; `local-cluster[N,CORES,MB]` for executor processes; `k8s://` for the operator
     #[arg(long)]
     master: Option<String>,
     /// A Spark setting
@@ -25,7 +28,7 @@ pub struct Submit {
     /// The application's name
     #[arg(long)]
     name: Option<String>,
-    /// A bundled example to run in place of APP: WordCount, PageRank or SparkPi
+    /// A bundled example to run in place of APP: WordCount, PageRank or SparkPi. On a cluster, also a jar's class
     #[arg(long, value_name = "EXAMPLE")]
     class: Option<String>,
     /// The driver's memory, which a local master's tasks share
@@ -43,19 +46,19 @@ pub struct Submit {
     /// Files and folders to copy to every process, joined by commas
     #[arg(long, value_name = "PATHS")]
     files: Option<String>,
-    /// On one machine the driver is always the client
-    #[arg(long, value_parser = ["client"])]
+    /// The master decides this: the driver runs here, unless it is k8s://
+    #[arg(long, value_parser = ["client", "cluster"])]
     deploy_mode: Option<String>,
     #[command(flatten)]
-    unsupported: Unsupported,
-    /// An R script or an executable, and its arguments
+    for_spark: ForSpark,
+    /// An R script or an executable, or for k8s:// also a manifest, a jar or a Python file, and its arguments
     #[arg(value_name = "APP [ARG]", trailing_var_arg = true, required_unless_present = "class")]
     words: Vec<String>,
 }
 
-/// These are read only so that they can be refused by name.
+/// Only Apache Spark, on a cluster, has a use for these.
 #[derive(clap::Args)]
-struct Unsupported {
+struct ForSpark {
     #[arg(long, hide = true)]
     archives: Option<String>,
     #[arg(long, hide = true)]
@@ -64,12 +67,12 @@ struct Unsupported {
     packages: Option<String>,
 }
 
-fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
+pub fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write KEY=VALUE")
 }
 
 impl Submit {
-    pub fn into_job(self) -> Result<Job> {
+    pub fn run(self) -> Result<ExitCode> {
         let mut conf = self.properties_file.as_deref().map(read_properties).transpose()?.unwrap_or_default();
         conf.0.extend(self.conf);
         let options = [
@@ -80,64 +83,83 @@ impl Submit {
             (keys::EXECUTOR_CORES.name, self.executor_cores),
             (keys::EXECUTOR_INSTANCES.name, self.num_executors),
             (keys::FILES.name, self.files),
-            ("spark.archives", self.unsupported.archives),
-            ("spark.jars", self.unsupported.jars),
-            ("spark.jars.packages", self.unsupported.packages),
+            ("spark.archives", self.for_spark.archives),
+            ("spark.jars", self.for_spark.jars),
+            ("spark.jars.packages", self.for_spark.packages),
         ];
         conf.0.extend(options.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
-        conf.check()?;
-
-        let master = conf.get(keys::MASTER)?;
-        match master {
-            Master::Local { .. } => {}
-            Master::LocalCluster { executors, cores, memory_mib } => {
-                conf.set_default(keys::EXECUTOR_INSTANCES, executors);
-                conf.set_default(keys::EXECUTOR_CORES, cores);
-                conf.set_default(keys::EXECUTOR_MEMORY, format!("{memory_mib}m"));
-            }
-            Master::Kubernetes => {
-                bail!("--master k8s:// is not supported; write a manifest and use kubectl apply")
-            }
+        let is_remote = conf.get(keys::MASTER)? == Master::Kubernetes;
+        match self.deploy_mode.as_deref() {
+            Some("client") if is_remote => bail!("--deploy-mode client is not supported on Kubernetes"),
+            Some("cluster") if !is_remote => bail!("--deploy-mode cluster needs --master k8s://"),
+            _ => {}
         }
-
-        let mut words = self.words.into_iter();
-        let file = if self.class.is_some() { None } else { words.next() };
-        let mut settings = Conf::default();
-        settings.set(keys::MASTER, master);
-        settings.0.extend(conf.0.remove_entry(keys::APP_NAME.name));
-        settings
-            .set_default(keys::APP_NAME, file.as_ref().or(self.class.as_ref()).map_or("", String::as_str));
-        // Every process is on loopback, whatever a script for Spark says.
-        conf.0.retain(|key, _| {
-            !["spark.master", "spark.driver.host", "spark.driver.bindAddress"].contains(&key.as_str())
-        });
+        let mut words = self.words.into_iter().peekable();
+        let file = words.next_if(|first| self.class.is_none() || extension(Path::new(first)) == "jar");
         let spec = SparkApplicationSpec {
             language: file.as_deref().map_or(Ok(Language::Rust), language_of)?,
-            engine: Some(Engine::Native),
             main_application_file: file,
             main_class: self.class,
             arguments: words.collect(),
-            spark_conf: conf.0,
             ..SparkApplicationSpec::default()
         };
-        let resource = SparkApplication::new("submitted", spec);
-        Ok(Job::new(
-            Application::new(&resource.metadata, resource.spec, Engine::Native)?,
-            env::current_dir()?,
-            settings,
-        ))
+        if is_remote { to_cluster::submit(conf, spec) } else { local_job(conf, spec)?.run() }
     }
 }
 
+fn local_job(mut conf: Conf, spec: SparkApplicationSpec) -> Result<Job> {
+    conf.check()?;
+    let program = spec.main_application_file.as_ref().or(spec.main_class.as_ref()).map_or("", String::as_str);
+    ensure!(
+        !is_manifest(Path::new(program)),
+        "{program}: use `firesteel run` for a manifest, or --master k8s://"
+    );
+    let is_native = matches!(spec.language, Language::Rust | Language::R);
+    ensure!(
+        is_native,
+        "{program}: Python and JVM applications run on Apache Spark; use spark-submit or --master k8s://"
+    );
+    let master = conf.get(keys::MASTER)?;
+    if let Master::LocalCluster { executors, cores, memory_mib } = master {
+        conf.set_default(keys::EXECUTOR_INSTANCES, executors);
+        conf.set_default(keys::EXECUTOR_CORES, cores);
+        conf.set_default(keys::EXECUTOR_MEMORY, format!("{memory_mib}m"));
+    }
+    let mut settings = Conf::default();
+    settings.set(keys::MASTER, master);
+    settings.0.extend(conf.0.remove_entry(keys::APP_NAME.name));
+    settings.set_default(keys::APP_NAME, program);
+    // Every process is on loopback, whatever a script for Spark says.
+    conf.0.retain(|key, _| {
+        !["spark.master", "spark.driver.host", "spark.driver.bindAddress"].contains(&key.as_str())
+    });
+    let resource = SparkApplication::new(
+        "submitted",
+        SparkApplicationSpec { engine: Some(Engine::Native), spark_conf: conf.0, ..spec },
+    );
+    Ok(Job::new(
+        Application::new(&resource.metadata, resource.spec, Engine::Native)?,
+        env::current_dir()?,
+        settings,
+    ))
+}
+
 fn language_of(file: &str) -> Result<Language> {
-    match Path::new(file).extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
-        Some("r") => Ok(Language::R),
-        Some("sql") => bail!("{file}: Spark SQL is not supported"),
-        Some("py" | "jar") => {
-            bail!("{file}: Python and JVM applications run on Apache Spark; use spark-submit")
-        }
+    match &*extension(Path::new(file)) {
+        "r" => Ok(Language::R),
+        "py" => Ok(Language::Python),
+        "jar" => Ok(Language::Scala),
+        "sql" => bail!("{file}: Spark SQL is not supported"),
         _ => Ok(Language::Rust),
     }
+}
+
+fn is_manifest(file: &Path) -> bool {
+    matches!(&*extension(file), "yaml" | "yml" | "json")
+}
+
+fn extension(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn read_properties(path: &Path) -> Result<Conf> {

@@ -1,0 +1,96 @@
+//! Where an application's checkpoints lie, and which of an earlier attempt's this one may use.
+//!
+//! The attempts since the last success lie side by side in one folder. A checkpoint among them is used only
+//! if its fingerprint is the one that the RDD has now: that of its lineage, with the `surroundings`.
+
+mod surroundings;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use firesteel_contract::conf::keys;
+use parking_lot::Mutex;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use crate::files::store::Kind;
+use crate::files::{listing, location};
+use crate::lineage::Node;
+use crate::process::Process;
+use crate::{Error, Result};
+
+pub struct Checkpoints {
+    process: Arc<Process>,
+    place: Mutex<Option<Place>>,
+    surroundings: OnceLock<u128>,
+    /// A hash of what the application has said that it depends on.
+    declared: Mutex<Xxh3>,
+}
+
+struct Place {
+    root: PathBuf,
+    /// Listed when first needed.
+    earlier: Option<Vec<PathBuf>>,
+}
+
+impl Checkpoints {
+    pub fn new(process: &Arc<Process>) -> Result<Self> {
+        let place = process.conf.get(keys::CHECKPOINT_DIR)?.map(|root| Place { root, earlier: None });
+        Ok(Self {
+            process: process.clone(),
+            place: Mutex::new(place),
+            surroundings: OnceLock::new(),
+            declared: Mutex::default(),
+        })
+    }
+
+    pub fn set_root(&self, root: &Path) -> Result<()> {
+        *self.place.lock() = Some(Place { root: location::for_output(&self.process, root)?, earlier: None });
+        Ok(())
+    }
+
+    pub fn declare(&self, version: &[u8]) {
+        self.declared.lock().update(&xxh3_128(version).to_le_bytes());
+    }
+
+    /// This attempt's folder.
+    pub fn folder(&self) -> Result<PathBuf> {
+        let nowhere = || {
+            Error::application(
+                "there is no place for checkpoints; set spec.checkpoint or spark.checkpoint.dir",
+            )
+        };
+        let (process, root) = (&self.process, self.place.lock().as_ref().ok_or_else(nowhere)?.root.clone());
+        let run = format!("run-{}", process.conf.get(keys::APP_SUCCESSES)?);
+        location::for_output(process, &root.join(&process.app_uid).join(run).join(&process.app_id))
+    }
+
+    /// The folders of the attempts that this one may resume.
+    pub fn earlier(&self) -> Result<Vec<PathBuf>> {
+        let (own, stores) = (self.folder()?, &self.process.stores);
+        let mut place = self.place.lock();
+        let Some(Place { earlier, .. }) = &mut *place else { return Ok(Vec::new()) };
+        if earlier.is_none() {
+            let run = own.parent().map(|run| stores.find(run)).transpose()?.flatten();
+            let attempts =
+                run.map(|run| listing::children(stores, &run.path)).transpose()?.unwrap_or_default();
+            let others =
+                attempts.into_iter().filter(|attempt| attempt.kind == Kind::Folder && attempt.path != own);
+            *earlier = Some(others.map(|attempt| attempt.path).collect());
+        }
+        Ok(earlier.clone().unwrap_or_default())
+    }
+
+    /// What a checkpoint of `node` is known by, or why no attempt could trust one.
+    pub fn fingerprint(&self, node: &Arc<Node>) -> Result<Result<String, &'static str>> {
+        let surroundings = match self.surroundings.get() {
+            Some(known) => *known,
+            None => surroundings::fingerprint(&self.process.conf)
+                .map(|found| *self.surroundings.get_or_init(|| found))?,
+        };
+        let others = [surroundings, self.process.added.fingerprint(), self.declared.lock().digest128()];
+        Ok(node.fingerprint().map(|lineage| {
+            let parts = Vec::from_iter(others.into_iter().chain([lineage]).flat_map(u128::to_le_bytes));
+            format!("{:032x}", xxh3_128(&parts))
+        }))
+    }
+}

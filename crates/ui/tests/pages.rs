@@ -1,0 +1,115 @@
+//! Pages from made-up events, and from a log that a release wrote.
+#![allow(clippy::unwrap_used)]
+
+use firesteel_telemetry::event::{Entry, Event, Header, Outcome, StageInfo, TaskInfo, TaskMetrics};
+use firesteel_ui::History;
+
+/// A log of format version 1, with each kind of event. It must open in every release.
+const VERSION_1: &str = include_str!("events-v1.jsonl");
+
+fn read(log: &str) -> Result<History, String> {
+    History::read(log.lines().map(|line| Ok(line.to_owned())))
+}
+
+fn page(history: &History, query: &str) -> String {
+    let body = firesteel_ui::page(history, &serde_urlencoded::from_str(query).unwrap()).into_body();
+    String::from_utf8(futures::executor::block_on(axum::body::to_bytes(body, usize::MAX)).unwrap().into())
+        .unwrap()
+}
+
+#[test]
+fn a_version_1_log_opens_whole() {
+    let history = read(VERSION_1).unwrap();
+    let (progress, sums) = (history.progress(), history.sums());
+    assert_eq!(
+        (progress.stages_done, progress.tasks, sums.succeeded, sums.failed, sums.metrics.spilled_bytes),
+        (1, 3, 2, 1, 2048)
+    );
+    for (query, expected) in [
+        ("", "failed: no more"),
+        ("page=job&id=0", "<tspan> ● cached"),
+        ("page=stage&id=1", "speculative"),
+        ("page=storage", "/saved/rdd-0"),
+        ("page=executors", "node-1, 10.0.0.1:7079"),
+        ("page=failures", "its connection closed"),
+        ("page=settings", "spark.master"),
+        ("page=job&id=9", "Job 9 does not exist"),
+    ] {
+        assert!(page(&history, query).contains(expected), "{query}");
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_log_is_refused_by_name_and_a_cut_one_says_so() {
+    assert!(
+        read(&VERSION_1[..VERSION_1.len() - 9])
+            .err()
+            .unwrap()
+            .starts_with(&format!("line {} ", VERSION_1.lines().count()))
+    );
+    assert!(
+        read(&VERSION_1.replace("\"version\":1", "\"version\":2"))
+            .err()
+            .unwrap()
+            .contains("format version 2")
+    );
+    for lines in 1..VERSION_1.lines().count() {
+        let history = read(&VERSION_1.split_inclusive('\n').take(lines).collect::<String>()).unwrap();
+        assert!(page(&history, "").contains("has no end in its log"));
+        ["page=job&id=0", "page=stage&id=1"].iter().for_each(|query| drop(page(&history, query)));
+    }
+}
+
+/// Each job has one stage, whose tasks take a millisecond each on eight executors.
+fn run(jobs: u64, tasks: usize) -> History {
+    let (mut history, mut id) = (History::new(Header::default()), 0);
+    for job in 0..jobs {
+        let mut apply = |at, event| history.apply(Entry { at, event });
+        let (operators, reads) = Default::default();
+        apply(0, Event::JobStarted { job, name: "count".into() });
+        apply(
+            0,
+            Event::StageAdded(Box::new(StageInfo {
+                stage: job,
+                job,
+                name: "count".into(),
+                tasks,
+                operators,
+                reads,
+                writes: None,
+            })),
+        );
+        for partition in 0..tasks {
+            let (task, at) = (TaskInfo { id, stage: job, partition, executor: id % 8 }, id / 8 * 1000);
+            apply(at, Event::TaskStarted { task, is_speculative: false });
+            apply(
+                at + 1000,
+                Event::TaskEnded { task, outcome: Outcome::Succeeded, metrics: TaskMetrics::default() },
+            );
+            id += 1;
+        }
+        apply(0, Event::JobEnded { job, error: None });
+    }
+    history
+}
+
+#[test]
+fn a_page_stays_small_with_a_hundred_thousand_tasks() {
+    let history = run(1, 100_000);
+    for query in ["", "page=job&id=0", "page=stage&id=0&from=99950"] {
+        let page = page(&history, query);
+        assert!(page.contains("100,000 / 100,000") && page.len() < 500_000, "{query}: {}", page.len());
+    }
+}
+
+#[test]
+fn old_jobs_and_tasks_are_dropped_and_still_counted() {
+    let history = run(1200, 250);
+    assert_eq!(history.sums().succeeded, 300_000);
+    let has_timeline = |id: u64| page(&history, &format!("page=job&id={id}")).contains("Task timeline");
+    assert!(
+        page(&history, "page=job&id=199").contains("no longer kept")
+            && !has_timeline(300)
+            && has_timeline(1199)
+    );
+}
