@@ -36,6 +36,7 @@ impl History {
             "spark.eventLog.enabled=true",
             &format!("spark.eventLog.dir={folder}"),
             &format!("db.password={PASSWORD}"),
+            &format!("showcase.error=<script>the server refused {PASSWORD}"),
             "db.url=pg://me:hunter2@host",
             "spark.shuffle.spill.initialMemoryThreshold=0",
             "spark.memory.storageFraction=1",
@@ -89,7 +90,7 @@ fn the_history_explains_a_finished_application_and_shows_no_secret() {
     assert_contains(&jobs, "is skewed: partition");
     assert_contains(&jobs, "to disk. More memory or more partitions would avoid that");
     assert_contains(open(&jobs, "Failures"), "&#60;script&#62;the server refused (redacted)");
-    assert_contains(open(&jobs, "Storage"), "users &#60;b&#62;</td><td class=\"\">MemoryAndDisk");
+    assert_contains(open(&jobs, "Storage"), "users</td><td class=\"\">MemoryAndDisk");
     assert_contains(open(&jobs, "Settings"), "db.url</td><td class=\"message\">(redacted)");
     assert_eq!(open(&jobs, "Executors").matches("127.0.0.1:").count(), 2);
     assert_contains(get(&history.address, "/?app=../events"), "404 Not Found");

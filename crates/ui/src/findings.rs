@@ -35,9 +35,7 @@ pub fn of_stage(history: &History, query: &Query, stage: &Stage) -> Vec<Finding>
     let failure =
         history.failures.iter().find(|failure| failure.stage == Some(id)).filter(|_| stage.sums.failed > 0);
     let texts = [
-        failure.map(|last| {
-            (true, format!("had {} failed, the last with: {}", tasks(stage.sums.failed), last.message))
-        }),
+        failure.map(|last| (true, format!("had {}: {}", failed_tasks(stage.sums.failed), last.message))),
         outlier(stage, history.now).map(|words| (false, words)),
         (spilled > 0).then(|| {
             (
@@ -57,8 +55,8 @@ pub fn of_stage(history: &History, query: &Query, stage: &Stage) -> Vec<Finding>
         .collect()
 }
 
-fn tasks(count: usize) -> String {
-    if count == 1 { "1 task that".to_owned() } else { format!("{count} tasks that") }
+fn failed_tasks(count: usize) -> String {
+    if count == 1 { "a failed task".to_owned() } else { format!("{count} failed tasks. The last") }
 }
 
 fn outlier(stage: &Stage, now: Micros) -> Option<String> {

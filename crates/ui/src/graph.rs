@@ -120,5 +120,5 @@ fn edge(from: &Node, to: &Node, shuffled: u64) -> Edge {
     let ((x0, y0), (x1, y1)) = ((from.x + WIDTH, from.y + from.height / 2), (to.x, to.y + to.height / 2));
     let bend = x1.saturating_sub(GAP.0);
     let path = format!("M{x0} {y0}H{bend}C{0} {y0} {0} {y1} {x1} {y1}", bend + GAP.0 / 2);
-    Edge { path, label: bytes(shuffled), label_at: (x0 + 6, y0 - 6) }
+    Edge { path, label: bytes(shuffled), label_at: (x0 + 6, if y1 < y0 { y0 + 15 } else { y0 - 6 }) }
 }

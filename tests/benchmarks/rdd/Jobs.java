@@ -23,6 +23,7 @@ public class Jobs {
     static JavaSparkContext spark;
     static long scale;
     static int partitions;
+    static JavaRDD<Tuple2<Long, String>> rows;
 
     public static void main(String[] arguments) throws IOException {
         spark = new JavaSparkContext(new SparkConf());
@@ -38,10 +39,14 @@ public class Jobs {
                 case "page-rank" -> pageRank();
                 case "k-means" -> kMeans();
                 case "empty-tasks" -> total(numbers(10_000, (int) scale * 10_000).map(n -> new long[] {1, n, 0}));
+                case "checkpoint-write" -> checkpointWrite();
+                case "checkpoint-read" -> checkpointRead();
                 default -> throw new IllegalArgumentException("there is no job " + arguments[0]);
             };
             System.out.printf(Locale.ROOT, "%.3f\t%s%n", (System.nanoTime() - start) / 1e9, Arrays.toString(answer));
-            spark.getPersistentRDDs().values().forEach(rdd -> rdd.unpersist(true));
+            if (rows == null) {
+                spark.getPersistentRDDs().values().forEach(rdd -> rdd.unpersist(true));
+            }
         }
         var peaks = new HashMap<>(numbers(64, 64).mapToPair(n -> peak()).collectAsMap());
         peaks.put(peak()._1, peak()._2);
@@ -154,6 +159,27 @@ public class Jobs {
             ranks = shares.reduceByKey(Long::sum).mapValues(sum -> 150_000 + sum * 85 / 100);
         }
         return total(ranks.map(page -> new long[] {1, page._2, page._1 * page._2}));
+    }
+
+    static JavaRDD<Tuple2<Long, String>> newRows() {
+        return numbers(RECORDS / 2, partitions).map(n -> new Tuple2<>(n, "user-" + mix(n) + "@example.org"));
+    }
+
+    static long[] checkpointWrite() {
+        if (rows == null) {
+            rows = newRows().cache();
+        }
+        var saved = rows.map(row -> row);
+        saved.checkpoint();
+        return new long[] {saved.count(), 0, 0};
+    }
+
+    static long[] checkpointRead() {
+        if (rows == null) {
+            rows = newRows();
+            rows.checkpoint();
+        }
+        return total(rows.map(row -> new long[] {1, row._1, row._2.length()}));
     }
 
     static long[] point(long n) {

@@ -1,5 +1,7 @@
 //! The jobs of `Jobs.java`.
 
+use std::cell::OnceCell;
+
 use firesteel_engine::{Key, Rdd, Result, SparkContext};
 
 use crate::{
@@ -15,6 +17,8 @@ pub struct Jobs<'a> {
     pub spark: &'a SparkContext,
     pub partitions: usize,
     pub scale: i64,
+    /// What the first run of a checkpoint job prepares for the rest.
+    pub rows: OnceCell<Rdd<(i64, String)>>,
 }
 
 impl Jobs<'_> {
@@ -82,6 +86,20 @@ impl Jobs<'_> {
             means(&mut centres, assigned.reduce_by_key(|a, b| (add(a.0, b.0), a.1 + b.1)).collect()?);
         }
         Ok(centres_digest(&centres))
+    }
+
+    fn new_rows(&self) -> Rdd<(i64, String)> {
+        self.numbers(RECORDS / 2).map(|n| (n, format!("user-{}@example.org", mix(n))))
+    }
+
+    pub fn checkpoint_write(&self) -> Result<Answer> {
+        let rows = self.rows.get_or_init(|| self.new_rows().cache());
+        Ok([rows.map(|row| row).checkpoint()?.count()? as i64, 0, 0])
+    }
+
+    pub fn checkpoint_read(&self) -> Result<Answer> {
+        let rows = self.rows.get_or_init(|| self.new_rows()).checkpoint()?;
+        total(&rows.map(|(n, name)| [1, n, name.len() as i64]))
     }
 
     pub fn empty_tasks(&self) -> Result<Answer> {

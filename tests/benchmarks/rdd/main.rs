@@ -31,7 +31,8 @@ fn main() -> ExitCode {
         let [_, name, text, scale, partitions, runs] = &env::args().collect::<Vec<_>>()[..] else {
             return Err("give the arguments JOB TEXT SCALE PARTITIONS RUNS".into());
         };
-        let jobs = Jobs { spark, partitions: partitions.parse()?, scale: scale.parse()? };
+        let jobs =
+            Jobs { spark, partitions: partitions.parse()?, scale: scale.parse()?, rows: Default::default() };
         let loops = Loops { threads: spark.default_parallelism(), scale: jobs.scale };
         for _ in 0..runs.parse()? {
             let start = Instant::now();
@@ -43,6 +44,8 @@ fn main() -> ExitCode {
                 "page-rank" => jobs.page_rank()?,
                 "k-means" => jobs.k_means()?,
                 "empty-tasks" => jobs.empty_tasks()?,
+                "checkpoint-write" => jobs.checkpoint_write()?,
+                "checkpoint-read" => jobs.checkpoint_read()?,
                 "word-count-loop" => loops.word_count(&fs::read(text)?),
                 "sort-loop" => loops.sort(),
                 "group-by-key-loop" => loops.group_by_key(),

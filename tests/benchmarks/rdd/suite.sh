@@ -1,44 +1,11 @@
 # shellcheck shell=bash
 # RDD jobs beside Apache Spark and beside plain loops. Times are seconds, and memory is megabytes.
 
+# shellcheck source=tests/benchmarks/rdd/harness.sh
+source "$SUITE/harness.sh"
 need_debian dict-gcide hyperfine time
-need_spark
-cargo_in_root build --quiet --locked --release --package firesteel --bin firesteel --example bench-rdd
-javac -proc:none -cp "$SPARK_HOME/jars/*" -d "$WORK/classes" "$SUITE/Jobs.java"
-jar --create --file "$WORK/jobs.jar" -C "$WORK/classes" .
 zcat /usr/share/dictd/gcide.dict.dz >"$WORK/text-1"
 for _ in {1..10}; do cat "$WORK/text-1"; done >"$WORK/text-10"
-
-CORES=$(nproc)
-FIRESTEEL=$CARGO_TARGET_DIR/release/firesteel
-declare -A MASTERS=([threads]="local[$CORES]" [processes]="local-cluster[$CORES,1,2048]")
-declare -A DRIVER_MEMORY=([threads]="$((2 * CORES))g" [processes]=1g)
-# By scale. Spark is warm well before the last run.
-declare -A RUNS=([1]=10 [10]=3) PARTITIONS=([1]=$CORES [10]=$((4 * CORES)))
-export FIRESTEEL_LOG=warn SPARK_SCALA_VERSION=2.13
-
-# Runs a job with the launcher that follows its name. Prints the least time, the peak memory, and the
-# one answer that all runs must give.
-measure() { # JOB COMMAND...
-  local lines answer
-  lines=$("${@:2}" "$1" "$WORK/text-$scale" "$scale" "${PARTITIONS[$scale]}" "${RUNS[$scale]}")
-  answer=$(cut -sf2 <<<"$lines" | sort -u)
-  [[ $(wc -l <<<"$lines") == $((RUNS[$scale] + 1)) && $answer != *$'\n'* ]] || die "the runs disagree or are missing: $lines"
-  echo "$(cut -sf1 <<<"$lines" | sort -g | sed -n 1p) $(tail -n1 <<<"$lines") $answer"
-}
-
-firesteel() { # JOB
-  measure "$1" "$FIRESTEEL" submit --master "${MASTERS[$mode]}" --driver-memory "${DRIVER_MEMORY[$mode]}" \
-    "$CARGO_TARGET_DIR/release/examples/bench-rdd"
-}
-
-spark() { # JOB
-  measure "$1" "$SPARK_HOME/bin/spark-submit" --master "${MASTERS[$mode]}" --driver-memory "${DRIVER_MEMORY[$mode]}" \
-    --executor-memory 2g --driver-java-options -XX:+UseParallelGC --conf spark.executor.extraJavaOptions=-XX:+UseParallelGC \
-    --conf spark.serializer=org.apache.spark.serializer.KryoSerializer --conf spark.ui.enabled=false \
-    --conf spark.log.level=WARN --conf spark.scheduler.minRegisteredResourcesRatio=1 \
-    --class Jobs "$WORK/jobs.jar" 2>"$WORK/spark.log"
-}
 
 compare() { # JOB
   local name=$1/$mode/x$scale ours peer time memory answer peer_time peer_memory peer_answer

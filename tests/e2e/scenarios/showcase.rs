@@ -8,7 +8,7 @@ use firesteel_engine::{AppResult, Error, SparkContext, StorageLevel};
 pub fn run(spark: &SparkContext) -> AppResult {
     spark.set_checkpoint_dir("saved")?;
     let users =
-        spark.range(0..2000, 4).key_by(|id| *id).set_name("users <b>").persist(StorageLevel::MemoryAndDisk);
+        spark.range(0..2000, 4).key_by(|id| *id).set_name("users").persist(StorageLevel::MemoryAndDisk);
     users.count()?;
     let clicks = spark.range(0..40_000, 24).set_name("clicks").map_chunks(
         "parse",
@@ -16,10 +16,7 @@ pub fn run(spark: &SparkContext) -> AppResult {
         |_, task, partition, chunks| {
             thread::sleep(Duration::from_millis(30 + 7 * (partition as u64 % 5)));
             match (partition, task.attempt()) {
-                (9, 0) => Err(Error::application(format!(
-                    "<script>the server refused {}",
-                    task.conf().0["db.password"]
-                ))),
+                (9, 0) => Err(Error::application(task.conf().0["showcase.error"].clone())),
                 _ => Ok(chunks),
             }
         },

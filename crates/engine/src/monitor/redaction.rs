@@ -34,11 +34,9 @@ impl Redaction {
     }
 
     pub fn settings(&self, conf: &Conf) -> BTreeMap<String, String> {
-        conf.0
-            .clone()
-            .into_iter()
-            .chain(self.0.keys().map(|key| (key.clone(), REDACTED.to_owned())))
-            .collect()
+        let shown =
+            |key, value| if self.0.contains_key(key) { REDACTED.to_owned() } else { self.message(value) };
+        conf.0.iter().map(|(key, value)| (key.clone(), shown(key, value))).collect()
     }
 
     pub fn message(&self, message: &str) -> String {

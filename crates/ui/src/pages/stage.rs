@@ -31,7 +31,7 @@ pub fn page(history: &History, query: &Query, stage: &Stage) -> Vec<Section> {
         |task| task.metrics,
     );
     vec![
-        Section::Links(vec![link(format!("Job {}", info.job), query.to(Kind::Job, Some(info.job)))]),
+        Section::Links(vec![link(format!("Part of job {}", info.job), query.to(Kind::Job, Some(info.job)))]),
         Section::Facts(facts),
         Section::Findings(findings::of_stage(history, query, stage)),
         Section::Timeline(timeline::of(stage.tasks(), now)),
