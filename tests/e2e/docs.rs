@@ -9,7 +9,10 @@ use crate::{assert_contains, examples, repository};
 
 /// The opening line, less the fence, and the content of every block.
 fn blocks() -> Vec<(String, String)> {
-    let pages = names(&repository().join("docs")).into_iter().map(|name| format!("docs/{name}"));
+    let pages = names(&repository().join("docs"))
+        .into_iter()
+        .filter(|name| name.ends_with(".md"))
+        .map(|name| format!("docs/{name}"));
     let pages = ["README.md".to_owned()]
         .into_iter()
         .chain(pages)

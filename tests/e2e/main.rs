@@ -7,6 +7,7 @@
 mod cluster;
 mod docs;
 mod examples;
+mod executors;
 mod local;
 mod manifests;
 mod r;

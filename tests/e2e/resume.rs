@@ -50,7 +50,7 @@ impl Attempts {
         let run = self.sandbox.path("saved/uid/run-0");
         let attempt = run.join(&names(&run)[0]);
         attempt
-            .join(names(&attempt).iter().max_by_key(|name| name[4..].parse::<u64>().unwrap()).unwrap())
+            .join(names(&attempt).iter().max_by_key(|name| name[4..].parse::<u64>().ok()).unwrap())
             .join(file)
     }
 }
@@ -60,6 +60,14 @@ fn more_memory_or_other_executors_do_not_keep_an_attempt_from_resuming() {
     let mut attempts = Attempts::after_a_crash("plain");
     (attempts.conf["spark.driver.memory"], attempts.conf["spark.master"]) = (json!("2g"), json!("local[3]"));
     assert_eq!(attempts.next().output(), printed(2));
+}
+
+#[test]
+fn what_a_killed_attempt_had_half_written_is_removed() {
+    let attempts = Attempts::after_a_crash("torn");
+    let attempt = attempts.last("").parent().unwrap().to_owned();
+    let unfinished = || names(&attempt).iter().filter(|name| name.ends_with(".partial")).count();
+    assert_eq!((unfinished(), attempts.next().output(), unfinished()), (1, printed(3), 0));
 }
 
 #[test]

@@ -3,20 +3,29 @@
 use std::fs::{self, File};
 use std::net::TcpListener;
 use std::process::{Child, Command};
-use std::{array, env};
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::{array, env, iter};
 
 use firesteel_engine::{Compression, Conf, Output, SparkContext};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::sandbox::{Finished, Sandbox, scenarios};
-use crate::{assert_contains, eventually_eq};
+use crate::{assert_contains, eventually, eventually_eq};
 
 /// SeaweedFS on loopback, with the bucket `data`.
 pub struct Server {
     process: Child,
     endpoint: String,
     _folder: TempDir,
+}
+
+/// Below the range from which the system gives ports to other connections, one of which could take it first.
+fn free_port() -> u16 {
+    static NEXT: AtomicU16 = AtomicU16::new(21_000);
+    iter::repeat_with(|| NEXT.fetch_add(1, Relaxed))
+        .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
 }
 
 impl Server {
@@ -27,8 +36,7 @@ impl Server {
         let users =
             json!({"identities": [{"name": "test", "credentials": credentials, "actions": ["Admin"]}]});
         fs::write(at("users.json"), users.to_string()).unwrap();
-        let ports = array::from_fn::<_, 8, _>(|_| TcpListener::bind("127.0.0.1:0").unwrap());
-        let ports = ports.map(|listener| listener.local_addr().unwrap().port());
+        let ports = array::from_fn::<_, 8, _>(|_| free_port());
         let services = ["s3", "master", "volume", "filer"].iter().zip(ports.chunks(2));
         let process = Command::new(env::var("TEST_S3_SERVER").unwrap())
             .args(["server", "-s3", "-ip=127.0.0.1", "-master.telemetry=false", "-master.peers=none"])
@@ -43,8 +51,13 @@ impl Server {
             .stderr(File::create(at("log")).unwrap())
             .spawn()
             .unwrap();
-        let server = Self { process, endpoint: format!("127.0.0.1:{}", ports[0]), _folder: folder };
-        eventually_eq(|| server.request("PUT", "", "").code, Some(0));
+        let log = at("log");
+        let mut server = Self { process, endpoint: format!("127.0.0.1:{}", ports[0]), _folder: folder };
+        eventually(|| {
+            let log = fs::read_to_string(&log).unwrap();
+            assert!(server.process.try_wait().unwrap().is_none(), "the server has ended: {log}");
+            server.request("PUT", "", "").code.filter(|code| *code == 0).ok_or(log)
+        });
         server
     }
 

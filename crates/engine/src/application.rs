@@ -57,7 +57,13 @@ fn serve(spark: &SparkContext) -> Result<()> {
     }
 }
 
-/// Runs this process as the executor that its environment names, until its driver ends.
+/// Runs this process as the executor that its environment names, until its driver ends. [`run`] does so by itself.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     firesteel_engine::run_executor()
+/// }
+/// ```
 pub fn run_executor() -> ExitCode {
     run_process(|process| {
         let not_launched =

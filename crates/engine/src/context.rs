@@ -11,11 +11,10 @@ use crate::Result;
 use crate::checkpoint::Checkpoints;
 use crate::driver::Driver;
 use crate::executor::Executor;
-use crate::files::location;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
 use crate::monitor::Monitor;
 use crate::process::Process;
-use crate::rpc::messages::{ExecutorInfo, Standing};
+use crate::rpc::messages::ExecutorInfo;
 
 /// An application's connection to its executors, and the source of its first RDDs.
 ///
@@ -38,6 +37,12 @@ struct Inner {
 impl SparkContext {
     /// A context that runs tasks on `threads` threads of this process. It suits tests; an
     /// application gets its context from [`run`](crate::run).
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(firesteel_engine::SparkContext::local(3)?.range(0..9, 3).count()?, 9);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn local(threads: usize) -> Result<Self> {
         Self::with_conf(Conf::from_iter([(keys::MASTER.name, format!("local[{threads}]"))]))
     }
@@ -101,89 +106,47 @@ impl SparkContext {
     }
 
     /// The application's settings.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.conf().get(firesteel_engine::keys::APP_NAME)?, "firesteel");
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn conf(&self) -> &Conf {
         &self.0.process.conf
     }
 
     /// The id of this attempt of the application.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert!(spark.app_id().starts_with("local-"));
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn app_id(&self) -> &str {
         &self.0.process.app_id
     }
 
     /// A good number of partitions: `spark.default.parallelism`, or else one for each core.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..9, spark.default_parallelism()).num_partitions(), 2);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn default_parallelism(&self) -> usize {
         self.0.default_parallelism
     }
 
     /// A folder for this process's temporary files, which is removed when the application ends.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert!(spark.temporary_dir().is_dir());
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn temporary_dir(&self) -> &Path {
         self.0.process.scratch.path()
-    }
-
-    /// Sets where [`Rdd::checkpoint`](crate::Rdd::checkpoint) writes, in place of `spec.checkpoint`.
-    pub fn set_checkpoint_dir(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.0.checkpoints.set_root(folder.as_ref())
-    }
-
-    /// Declares something that results depend on and that the engine cannot see, such as a file that a closure
-    /// opens. A later checkpoint is resumed only by an attempt that has declared the same.
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// spark.depend_on(std::fs::read("Cargo.toml").unwrap());
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn depend_on(&self, version: impl AsRef<[u8]>) {
-        self.0.checkpoints.declare(version.as_ref());
-    }
-
-    /// Copies a file or a folder, from here or from S3, to every process, as `--files` does. It is then in
-    /// [`files_dir`](Self::files_dir), and for tasks in [`TaskContext::files_dir`](crate::TaskContext::files_dir).
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// spark.add_file("Cargo.toml")?;
-    /// let found = spark.range(0..1, 1).run_job("look", [0], (), |(), task, _| Ok(task.files_dir().join("Cargo.toml").exists()))?;
-    /// assert!(found[0] && spark.files_dir().join("Cargo.toml").exists());
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn add_file(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (process, path) = (self.process(), location::resolve(path.as_ref())?);
-        process.added.add(&process.stores, &path, |files| self.driver().announce(Standing::Files(files)))
-    }
-
-    /// Where this process has the added files. [`add_file`](Self::add_file) has an example.
-    pub fn files_dir(&self) -> &Path {
-        self.process().added.root()
-    }
-
-    /// Lets other files be added by the names of those that have been. The files of `spark.files` stay.
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// spark.add_file("src/rdd/mod.rs")?;
-    /// assert!(spark.add_file("src/files/mod.rs").is_err());
-    /// spark.clear_files()?;
-    /// spark.add_file("src/files/mod.rs")?;
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn clear_files(&self) -> Result<()> {
-        self.process().added.forget(|files| self.driver().announce(Standing::Files(files)));
-        self.conf().get(keys::FILES)?.iter().try_for_each(|path| self.add_file(path))
-    }
-
-    /// Changes how the driver and the executors reach S3, by the `spark.hadoop.fs.s3a` keys among `settings`.
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// let endpoint = ("spark.hadoop.fs.s3a.bucket.logs.endpoint", "http://127.0.0.1:9000");
-    /// spark.configure_s3(firesteel_engine::Conf::from_iter([endpoint]))?;
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn configure_s3(&self, settings: Conf) -> Result<()> {
-        settings.check()?;
-        self.driver().announce(Standing::Stores(self.process().stores.configure(settings)));
-        Ok(())
     }
 
     pub(crate) fn checkpoints(&self) -> &Checkpoints {

@@ -71,6 +71,12 @@ pub enum Error {
 
 impl Error {
     /// Wraps an error of the application's own, or a message.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(firesteel_engine::Error::application("no such user").to_string(), "no such user");
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn application(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Application(error.into())
     }

@@ -103,6 +103,16 @@ cluster_tests! {
         assert_eq!(status["executorState"].as_object().unwrap().len(), 1, "an executor was replaced");
     }
 
+    fn with_no_launcher_memory_and_threads_follow_the_containers_limits() {
+        let resources = json!({"requests": {"cpu": "10m"}, "limits": {"cpu": "1", "memory": "48Mi"}});
+        let container = json!({"name": "job", "image": super::image("scenarios"), "command": ["/app/scenarios", "outgrow", "100"], "resources": resources, "volumeMounts": [{"name": "tmp", "mountPath": "/tmp"}]});
+        let spec = json!({"restartPolicy": "Never", "containers": [container], "volumes": [{"name": "tmp", "emptyDir": {}}]});
+        DEFAULT.apply(&json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "bare"}, "spec": spec}));
+        eventually_eq(|| DEFAULT.get("pod bare")["status"]["containerStatuses"][0]["state"]["terminated"]["reason"].take(), "Completed");
+        assert_contains(DEFAULT.kubectl("logs bare"), "100 MiB, parallelism 1");
+        DEFAULT.kubectl("delete pod bare");
+    }
+
     fn a_panic_shows_in_status() {
         assert_contains(scenario("panics", &["panic"], json!({})).failure(), "record 2 is bad");
     }

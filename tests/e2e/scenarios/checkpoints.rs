@@ -1,6 +1,7 @@
 //! Iterations that a later attempt may skip.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 use std::{fs, iter, process, thread};
 
@@ -43,7 +44,20 @@ pub fn iterate(spark: &SparkContext, folder: &Path, extra: &str) -> AppResult {
             rounds.add(u64::from(partition == 0));
             Vec::from_iter(numbers.map(|number| number * 3 + **shared + addend))
         });
-        numbers = next.repartition(2).checkpoint()?;
+        // The second time that the fourth round's records pass, they are on their way into its checkpoint.
+        let trap = (extra == "torn" && round == 3).then(|| folder.join("interrupted"));
+        numbers =
+            next.repartition(2)
+                .map_chunks("trap", trap, |trap, _, _, chunks| {
+                    static PASSED: AtomicU32 = AtomicU32::new(0);
+                    if trap.iter().any(|marker| {
+                        PASSED.fetch_add(1, SeqCst) == 2 && fs::File::create_new(marker).is_ok()
+                    }) {
+                        process::abort();
+                    }
+                    Ok(chunks)
+                })
+                .checkpoint()?;
         numbers.count()?;
         if round == 3 && fs::File::create_new(folder.join("interrupted")).is_ok() {
             if extra == "wait" {

@@ -55,6 +55,6 @@ pub fn outgrow(spark: &SparkContext, mebibytes: i64) -> AppResult {
         .reduce_by_key(|a, b| a + &b)
         .map(|(_, text)| text.len())
         .sum()?;
-    println!("sorted: {is_sorted:?}, {} MiB", bytes >> 20);
+    println!("sorted: {is_sorted:?}, {} MiB, parallelism {}", bytes >> 20, spark.default_parallelism());
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::files::store::Kind;
 use crate::files::{listing, location};
 use crate::lineage::Node;
 use crate::process::Process;
-use crate::{Error, Result};
+use crate::{Error, Result, SparkContext};
 
 pub struct Checkpoints {
     process: Arc<Process>,
@@ -32,6 +32,32 @@ struct Place {
     earlier: Option<Vec<PathBuf>>,
 }
 
+impl SparkContext {
+    /// Sets where [`Rdd::checkpoint`](crate::Rdd::checkpoint) writes, in place of `spec.checkpoint`.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// spark.set_checkpoint_dir(spark.temporary_dir().join("saved"))?;
+    /// assert_eq!(spark.range(0..9, 2).checkpoint()?.count()?, 9);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn set_checkpoint_dir(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.checkpoints().set_root(folder.as_ref())
+    }
+
+    /// Declares something that results depend on and that the engine cannot see, such as a file that a closure
+    /// opens. A later checkpoint is resumed only by an attempt that has declared the same.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// spark.depend_on(std::fs::read("Cargo.toml").unwrap());
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn depend_on(&self, version: impl AsRef<[u8]>) {
+        self.checkpoints().declare(version.as_ref());
+    }
+}
+
 impl Checkpoints {
     pub fn new(process: &Arc<Process>) -> Result<Self> {
         let place = process.conf.get(keys::CHECKPOINT_DIR)?.map(|root| Place { root, earlier: None });
@@ -43,12 +69,12 @@ impl Checkpoints {
         })
     }
 
-    pub fn set_root(&self, root: &Path) -> Result<()> {
+    fn set_root(&self, root: &Path) -> Result<()> {
         *self.place.lock() = Some(Place { root: location::for_output(&self.process, root)?, earlier: None });
         Ok(())
     }
 
-    pub fn declare(&self, version: &[u8]) {
+    fn declare(&self, version: &[u8]) {
         self.declared.lock().update(&xxh3_128(version).to_le_bytes());
     }
 

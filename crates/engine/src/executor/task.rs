@@ -61,26 +61,56 @@ impl TaskContext {
     }
 
     /// The partition of the stage that this task computes.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.partition()))?, [0]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn partition(&self) -> usize {
         self.0.spec.partition
     }
 
     /// How often this partition has failed before.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.attempt()))?, [0]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn attempt(&self) -> u32 {
         self.0.spec.attempt
     }
 
     /// The executor's number: from 1, or 0 inside a driver.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.executor_id()))?, [0]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn executor_id(&self) -> u64 {
         self.0.executor.id.0
     }
 
     /// The application's settings.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.conf().0.contains_key("spark.master")))?, [true]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn conf(&self) -> &Conf {
         &self.process().conf
     }
 
     /// A folder for the executor's temporary files, which is removed when it ends.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.temporary_dir().is_dir()))?, [true]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn temporary_dir(&self) -> &Path {
         self.process().scratch.path()
     }
@@ -92,17 +122,37 @@ impl TaskContext {
 
     /// What the executor shows at `/metrics`, for gauges and histograms of your own. Register each once, as in a
     /// [`shared`](Self::shared) value.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.metrics().gather().is_empty()))?, [false]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn metrics(&self) -> &prometheus::Registry {
         &self.process().metrics
     }
 
     /// Fails if the task's job has ended without it. Input is checked between chunks; call this in
     /// a long wait of your own.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| task.check_stopped())?, [()]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn check_stopped(&self) -> Result<()> {
         if self.0.killed.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
     }
 
     /// The executor's one value of type `S`, such as a connection pool. The first task to ask makes it.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+    /// let ask = || spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| Ok(task.shared::<AtomicU32>().fetch_add(1, SeqCst)));
+    /// assert_eq!((ask()?, ask()?), (vec![0], vec![1]));
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
     pub fn shared<S: Default + Any + Send + Sync>(&self) -> Arc<S> {
         let mut services = self.0.executor.services.lock();
         let service = services.entry(TypeId::of::<S>()).or_insert_with(|| Arc::new(S::default()));

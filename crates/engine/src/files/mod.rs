@@ -3,6 +3,7 @@
 
 pub mod added;
 mod compression;
+mod context;
 pub mod hashing;
 pub mod lines;
 pub mod listing;

@@ -78,9 +78,9 @@ struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    /// Allocates as bytes arrive, so a damaged length costs no more memory than the file has bytes.
+    /// Allocates little ahead of the bytes, so a damaged length costs no more memory than the file has.
     fn bytes(&mut self, len: u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(len.min(1 << 20) as usize);
         self.file.by_ref().take(len).read_to_end(&mut bytes).on_path("read", &self.path)?;
         if bytes.len() as u64 == len { Ok(bytes) } else { Err(self.damaged()) }
     }

@@ -44,6 +44,15 @@ impl Scratch {
 /// Removes a temporary folder and the unfinished output of every driver that used it.
 ///
 /// A launcher gives its processes such a folder as `TMPDIR`, and calls this once they have ended.
+///
+/// ```
+/// # let spark = firesteel_engine::SparkContext::local(2)?;
+/// let folder = spark.temporary_dir().join("launch");
+/// std::fs::create_dir(&folder).unwrap();
+/// firesteel_engine::sweep(&folder);
+/// assert!(!folder.exists());
+/// # Ok::<(), firesteel_engine::Error>(())
+/// ```
 pub fn sweep(folder: &Path) {
     let is_partial = |path: &Path| path.extension() == Some(OsStr::new(PARTIAL));
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {

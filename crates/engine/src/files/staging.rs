@@ -17,6 +17,7 @@ use super::store::{Entry, Kind, Part, Site, Store};
 use super::{Output, location};
 use crate::error::During;
 use crate::hash::stable_hash;
+use crate::process::Process;
 use crate::{Error, Result, SparkContext, TaskContext};
 
 pub const TEXT_MARKER: &str = "_SUCCESS";
@@ -42,8 +43,7 @@ impl Staging {
         let process = spark.process();
         let target = location::for_output(process, &output.path)?;
         let overwrites = output.overwrites || !spark.conf().get(keys::VALIDATE_OUTPUT)?;
-        let owner =
-            format!(".firesteel-{:016x}.{PARTIAL}", stable_hash(0, &(&process.app_uid, target.file_name())));
+        let owner = owner(process, &target);
         let store = process.stores.of(&target)?;
         let site = store.site(&target, &owner);
         let record = match process.scratch.record(&site.drafts) {
@@ -124,6 +124,17 @@ impl Drop for Staging {
         self.store.discard(&self.site);
         let _ = fs::remove_file(&self.record);
     }
+}
+
+fn owner(process: &Process, target: &Path) -> String {
+    format!(".firesteel-{:016x}.{PARTIAL}", stable_hash(0, &(&process.app_uid, target.file_name())))
+}
+
+/// Removes what an earlier attempt, which died, had begun to write for `target`.
+pub fn abandon(process: &Process, target: &Path) -> Result<()> {
+    let store = process.stores.of(target)?;
+    store.discard(&store.site(target, &owner(process, target)));
+    Ok(())
 }
 
 /// Whether a rename could not replace this folder on a disk.

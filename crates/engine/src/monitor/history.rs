@@ -1,5 +1,6 @@
 //! Serves the pages of event logs.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -37,6 +38,7 @@ pub fn serve_history(conf: Conf, folder: &Path, address: SocketAddr) -> Result<(
     let logs = Arc::new(Logs {
         stores: Stores::new(conf),
         folder: location::resolve(folder)?,
+        headers: Mutex::default(),
         last: Mutex::default(),
     });
     logs.list()?;
@@ -55,6 +57,8 @@ pub fn serve_history(conf: Conf, folder: &Path, address: SocketAddr) -> Result<(
 struct Logs {
     stores: Stores,
     folder: PathBuf,
+    /// A first line never changes.
+    headers: Mutex<HashMap<PathBuf, Header>>,
     /// The log that was last shown, with its files as they were.
     last: Mutex<Option<(Vec<Entry>, Arc<History>)>>,
 }
@@ -83,11 +87,21 @@ impl Logs {
     }
 
     fn header(&self, log: &Entry) -> Result<Header> {
+        if let Some(known) = self.headers.lock().get(&log.path) {
+            return Ok(known.clone());
+        }
         let files = listing::files(&self.stores, &log.path)?;
         let (first, mut line) =
             (files.first().ok_or_else(|| Error::path(&log.path, "it is empty"))?, String::new());
         BufReader::new(self.stores.open(first, 0)?).read_line(&mut line).on_path("read", &first.path)?;
-        serde_json::from_str(&line).map_err(|error| Error::path(&first.path, error.to_string()))
+        let header =
+            serde_json::from_str(&line).map_err(|error| Error::path(&first.path, error.to_string()))?;
+        Ok(self
+            .headers
+            .lock()
+            .entry(log.path.clone())
+            .or_insert(Header { settings: Default::default(), ..header })
+            .clone())
     }
 
     fn read(&self, log: &Entry) -> Result<Arc<History>> {

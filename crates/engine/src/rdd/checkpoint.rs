@@ -7,7 +7,7 @@ use firesteel_telemetry::event::{CheckpointOutcome, Event};
 
 use super::Rdd;
 use super::objects::{self, Folder};
-use crate::files::staging::Staging;
+use crate::files::staging::{self, Staging};
 use crate::lineage::{Checkpoint, Moment, Node, Recipe, Saved};
 use crate::monitor::micros;
 use crate::{Data, Result, SparkContext};
@@ -102,6 +102,7 @@ fn resume<T: Data>(spark: &SparkContext, node: &Arc<Node>) -> Result<Option<(Rec
     let (stores, mut wanted) = (&spark.process().stores, None);
     for attempt in spark.checkpoints().earlier()? {
         let (path, start) = (attempt.join(name(node)), Instant::now());
+        staging::abandon(spark.process(), &path)?;
         if stores.find(&path)?.is_none() {
             continue;
         }

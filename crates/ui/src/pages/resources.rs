@@ -1,32 +1,38 @@
 //! The pages that are about the whole application.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use firesteel_telemetry::event::Block;
 
 use super::{Query, if_any, measured};
 use crate::History;
 use crate::format::{bytes, duration};
+use crate::history::Cached;
 use crate::view::{Cell, Section, bar, number, state, styled, table, text};
 
 pub fn storage(history: &History) -> Vec<Section> {
     let operators = history.stages.values().flat_map(|stage| &stage.info.operators);
     let known: HashMap<_, _> =
         operators.filter(|operator| operator.is_cached).map(|operator| (operator.rdd, operator)).collect();
+    let kept = history.blocks.iter().filter_map(|(rdd, blocks)| Some((Cached::of(*rdd, blocks)?, "kept")));
     let cached = table(
         "Cached datasets",
-        history.blocks.iter().filter(|(_, blocks)| !blocks.is_empty()),
+        kept.chain(history.released.iter().map(|cached| (cached.clone(), "freed"))),
         &[
-            ("RDD", &|(rdd, _)| {
+            ("RDD", &|(Cached { rdd, .. }, _)| {
                 text(known.get(rdd).map_or(rdd.to_string(), |operator| format!("{rdd} · {}", operator.name)))
             }),
-            ("Level", &|(_, blocks)| text(blocks.values().next().map_or("", |block| &block.level))),
-            ("Partitions", &|(rdd, blocks)| {
-                let held = blocks.keys().map(|(partition, _)| partition).collect::<HashSet<_>>().len();
-                bar(held, 0, known.get(rdd).map_or(held, |operator| operator.partitions))
+            ("Level", &|(cached, _)| text(&cached.level)),
+            ("State", &|(_, word)| state(word)),
+            ("Partitions", &|(cached, _)| {
+                bar(
+                    cached.partitions,
+                    0,
+                    known.get(&cached.rdd).map_or(cached.partitions, |operator| operator.partitions),
+                )
             }),
-            ("In memory", &|(_, blocks)| size(blocks.values(), true)),
-            ("On disk", &|(_, blocks)| size(blocks.values(), false)),
+            ("In memory", &|(cached, _)| number(bytes(cached.memory_bytes))),
+            ("On disk", &|(cached, _)| number(bytes(cached.disk_bytes))),
         ],
     );
     let checkpoints = table(

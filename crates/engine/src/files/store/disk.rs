@@ -2,10 +2,12 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::num::NonZeroU64;
+use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::fs::{Advice, CWD, RenameFlags, fadvise, renameat_with};
 use rustix::io::Errno;
 
 use super::{Draft, Entry, Kind, Part, Site, Store};
@@ -13,6 +15,9 @@ use crate::Result;
 use crate::error::During;
 use crate::files::scratch;
 use crate::files::staging::Staging;
+
+/// The disk works while the task does, so that little is left to wait for at the end.
+const WRITE_BEHIND_BYTES: u64 = 2 << 20;
 
 pub struct Disk;
 
@@ -59,7 +64,7 @@ impl Store for Disk {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(io::Error::other(
                 "this executor does not see the driver's folder, so it is not on shared storage",
             )),
-            file => Ok(Box::new(DraftFile { file: file?, part })),
+            file => Ok(Box::new(DraftFile { file: file?, part, unsent: 0..0 })),
         }
     }
 
@@ -128,11 +133,22 @@ fn exchange(new: &Path, old: &Path) -> io::Result<()> {
 struct DraftFile {
     file: File,
     part: Part,
+    /// The bytes that the kernel has not been asked to write out yet.
+    unsent: Range<u64>,
 }
 
 impl Write for DraftFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        let len = self.file.write(bytes)?;
+        self.unsent.end += len as u64;
+        if let Some(waiting) =
+            NonZeroU64::new(self.unsent.end - self.unsent.start).filter(|len| len.get() >= WRITE_BEHIND_BYTES)
+        {
+            // On pages that are still dirty, this advice only starts the writing.
+            let _ = fadvise(&self.file, self.unsent.start, Some(waiting), Advice::DontNeed);
+            self.unsent.start = self.unsent.end;
+        }
+        Ok(len)
     }
 
     fn flush(&mut self) -> io::Result<()> {

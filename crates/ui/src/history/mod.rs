@@ -1,16 +1,20 @@
 //! An application's state, folded from its events. Old detail is dropped, so its size is bounded.
 
+mod parts;
+
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use firesteel_contract::Progress;
 use firesteel_telemetry::event::{
-    Block, CheckpointOutcome, Entry, Event, Header, Micros, Name, Outcome, StageInfo, TaskInfo, TaskMetrics,
+    Block, Entry, Event, Header, Micros, Outcome, StageInfo, TaskInfo, TaskMetrics,
 };
+
+pub use parts::{Cached, Checkpoint, Ending, Executor, Failure, Job, Stage, Sums, Task};
 
 const KEPT_JOBS: usize = 1000;
 /// Beyond this, the oldest stages keep only their sums.
 const KEPT_TASKS: usize = 200_000;
-/// Of failures, of checkpoints and of lost executors.
+/// Of failures, checkpoints, freed datasets and lost executors.
 const KEPT_OTHERS: usize = 200;
 
 /// All that is known about one attempt of an application.
@@ -28,77 +32,15 @@ pub struct History {
     pub(crate) executors: BTreeMap<u64, Executor>,
     /// By RDD, then by partition and executor.
     pub(crate) blocks: BTreeMap<u64, HashMap<(usize, u64), Block>>,
+    /// Datasets as they were when they were freed.
+    pub(crate) released: VecDeque<Cached>,
     pub(crate) failures: VecDeque<Failure>,
     pub(crate) checkpoints: VecDeque<Checkpoint>,
     sums: Sums,
     progress: Progress,
     kept_tasks: usize,
-}
-
-pub struct Ending {
-    pub at: Micros,
-    pub error: Option<String>,
-}
-
-pub struct Job {
-    pub name: Name,
-    pub started: Micros,
-    pub ending: Option<Ending>,
-    /// Those that were made for it. The first gives its result.
-    pub stages: Vec<u64>,
-}
-
-pub struct Stage {
-    pub info: StageInfo,
-    pub started: Option<Micros>,
-    /// When, and whether it succeeded.
-    pub ended: Option<(Micros, bool)>,
-    pub sums: Sums,
-    pub running: BTreeMap<u64, Task>,
-    pub finished: Vec<Task>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Task {
-    pub info: TaskInfo,
-    pub started: Micros,
-    pub ended: Option<Micros>,
-    /// `running`, or the name of its outcome.
-    pub state: &'static str,
-    pub is_speculative: bool,
-    pub metrics: TaskMetrics,
-}
-
-/// The tasks of a stage, of an executor or of the application, taken together.
-#[derive(Clone, Copy, Default)]
-#[allow(missing_docs)]
-pub struct Sums {
-    pub running: usize,
-    pub succeeded: usize,
-    pub failed: usize,
-    pub metrics: TaskMetrics,
-}
-
-pub struct Executor {
-    pub cores: usize,
-    pub place: String,
-    pub loss: Option<String>,
-    pub sums: Sums,
-}
-
-pub struct Failure {
-    pub at: Micros,
-    pub what: String,
-    pub stage: Option<u64>,
-    pub message: String,
-}
-
-pub struct Checkpoint {
-    pub rdd: u64,
-    pub path: String,
-    pub bytes: u64,
-    pub took: Micros,
-    pub outcome: CheckpointOutcome,
+    /// The stages that have finished tasks, oldest first.
+    detailed: VecDeque<u64>,
 }
 
 impl History {
@@ -142,7 +84,10 @@ impl History {
                 blocks.remove(&(partition, executor));
                 blocks.extend(block.map(|block| ((partition, executor), block)));
             }
-            Event::CacheReleased { rdd } => drop(self.blocks.remove(&rdd)),
+            Event::CacheReleased { rdd } => {
+                let cached = self.blocks.remove(&rdd).and_then(|blocks| Cached::of(rdd, &blocks));
+                cached.into_iter().for_each(|cached| push_bounded(&mut self.released, cached));
+            }
             Event::Checkpoint { rdd, path, bytes, took, outcome } => {
                 push_bounded(&mut self.checkpoints, Checkpoint { rdd, path, bytes, took, outcome });
             }
@@ -218,16 +163,16 @@ impl History {
                 format!("Task {} of stage {}, on executor {}", info.partition, info.stage, info.executor);
             self.note_failure(at, what, Some(info.stage), error);
         }
-        if self.kept_tasks == KEPT_TASKS {
-            let old = self
-                .stages
-                .range_mut(..)
-                .find(|(id, stage)| **id != info.stage && !stage.finished.is_empty());
-            self.kept_tasks -= old.map_or(0, |(_, stage)| std::mem::take(&mut stage.finished).len());
+        while self.kept_tasks == KEPT_TASKS
+            && let Some(old) = self.detailed.pop_front_if(|old| *old != info.stage)
+        {
+            self.kept_tasks -=
+                self.stages.get_mut(&old).map_or(0, |stage| std::mem::take(&mut stage.finished).len());
         }
         if let Some(stage) = self.stages.get_mut(&info.stage)
             && let Some(task) = stage.running.remove(&info.id).filter(|_| self.kept_tasks < KEPT_TASKS)
         {
+            self.detailed.extend(stage.finished.is_empty().then_some(info.stage));
             stage.finished.push(Task { ended: Some(at), state: outcome.name(), metrics, ..task });
             self.kept_tasks += 1;
         }
@@ -259,6 +204,7 @@ impl History {
             return;
         }
         let Some((_, job)) = self.jobs.extract_if(.., |_, job| job.ending.is_some()).next() else { return };
+        self.detailed.retain(|stage| !job.stages.contains(stage));
         for stage in job.stages.iter().filter_map(|id| self.stages.remove(id)) {
             self.kept_tasks -= stage.finished.len();
             if let Some(shuffle) =
@@ -276,36 +222,6 @@ impl History {
 
     pub(crate) fn state(&self, ending: Option<&Ending>) -> &'static str {
         ending.map_or(self.unfinished(), |ending| if ending.error.is_some() { "failed" } else { "succeeded" })
-    }
-}
-
-impl Stage {
-    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
-        self.finished.iter().chain(self.running.values())
-    }
-
-    pub fn state(&self, history: &History) -> &'static str {
-        match (self.started, self.ended) {
-            (_, Some((_, true))) => "succeeded",
-            (Some(_), Some(_)) => "failed",
-            (None, Some(_)) => "skipped",
-            (Some(_), None) => history.unfinished(),
-            (None, None) => "waiting",
-        }
-    }
-
-    pub fn took(&self, now: Micros) -> Micros {
-        self.started.map_or(0, |started| self.ended.map_or(now, |(at, _)| at).saturating_sub(started))
-    }
-}
-
-impl Task {
-    pub fn took(&self, now: Micros) -> Micros {
-        self.ended.unwrap_or(now).saturating_sub(self.started)
-    }
-
-    pub fn read_bytes(&self) -> u64 {
-        self.metrics.input_bytes + self.metrics.shuffle_read_bytes
     }
 }
 
