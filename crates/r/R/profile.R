@@ -32,6 +32,19 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
   replace("updateOrCreatePair", corrected)
 
+  # SparkR takes every function for a closure with an environment. A primitive has none, and R 4.5 refuses to give it
+  # one, which breaks countByKey and any reduceByKey by `+`. This sends a primitive as it is, and takes it off the list
+  # of functions seen, whose environments SparkR compares.
+  stock_clean <- namespace$cleanClosure
+  replace("cleanClosure", function(func, seen = new.env()) {
+    if (!is.primitive(func)) return(stock_clean(func, seen))
+    for (name in names(seen)) {
+      closures <- Filter(Negate(is.primitive), seen[[name]])
+      if (length(closures) > 0L) seen[[name]] <- closures else rm(list = name, envir = seen)
+    }
+    func
+  })
+
   # SparkR tells its sessions apart by the time at which each started, and that number gets into closures. With a
   # count in its place, a later attempt sends the same closures, and so finds the checkpoints of this one.
   sessions <- 0L

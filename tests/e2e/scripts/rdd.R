@@ -58,6 +58,11 @@ unlink("model", recursive = TRUE)
 read_weight <- function(n) readLines(spark.getSparkFiles("model/weights/first"))
 check(c(read_weight(0L), spark.lapply(1:2, read_weight)), list("0.5", "0.5", "0.5"))
 
+counts <- rdd$countByValue(rdd$parallelize(context, c(7L, 7L, 7L), 2L))
+check(counts, list(list(7L, 3L)))
+plus <- `+`
+check(spark.lapply(1:2, function(n) plus(plus(n, n), n)), list(3L, 6L))
+
 setCheckpointDir("saved")
 draws <- rdd$checkpointRDD(rdd$cacheRDD(rdd$map(rdd$parallelize(context, 1:4, 2L), function(n) runif(1L))))
 first <- rdd$collectRDD(draws)
