@@ -32,9 +32,9 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
   replace("updateOrCreatePair", corrected)
 
-  # SparkR takes every function for a closure with an environment. A primitive has none, and R 4.5 refuses to give it
-  # one, which breaks countByKey and any reduceByKey by `+`. This sends a primitive as it is, and takes it off the list
-  # of functions seen, whose environments SparkR compares.
+  # SparkR takes every function for a closure with an environment. A primitive has none, and R 4.5 refuses
+  # to give it one, which breaks countByKey and any reduceByKey by `+`. This sends a primitive as it is, and
+  # takes it off the list of functions seen, whose environments SparkR compares.
   stock_clean <- namespace$cleanClosure
   replace("cleanClosure", function(func, seen = new.env()) {
     if (!is.primitive(func)) return(stock_clean(func, seen))
@@ -45,11 +45,13 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
     func
   })
 
-  # SparkR tells its sessions apart by the time at which each started, and that number gets into closures. With a
-  # count in its place, a later attempt sends the same closures, and so finds the checkpoints of this one.
+  # SparkR tells its sessions apart by the time at which each started, and that number gets into closures.
+  # With a count in its place, a later attempt sends the same closures, and so finds the checkpoints of this
+  # one.
   sessions <- 0L
+  next_session <- function() sessions <<- sessions + 1L
   start_context <- namespace$sparkR.sparkContext
-  environment(start_context) <- list2env(list(Sys.time = function() sessions <<- sessions + 1L), parent = namespace)
+  environment(start_context) <- list2env(list(Sys.time = next_session), parent = namespace)
   replace("sparkR.sparkContext", start_context)
 
   # Workers are sent one broadcast for each variable name, so the earlier of two with one name reads as
