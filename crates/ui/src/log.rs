@@ -16,6 +16,9 @@ impl History {
                 format!("line {number} of the event log is damaged: {}", error.to_string())
             };
             let line = line?;
+            if line.trim().is_empty() {
+                continue;
+            }
             if let Some(history) = &mut history {
                 history.apply(serde_json::from_str(&line).map_err(|error| fault(&error))?);
                 continue;

@@ -18,6 +18,12 @@ fn page(history: &History, query: &str) -> String {
 }
 
 #[test]
+fn blank_lines_change_nothing() {
+    let spaced = read(&VERSION_1.replace('\n', "\n \n\n")).unwrap();
+    assert_eq!(page(&spaced, ""), page(&read(VERSION_1).unwrap(), ""));
+}
+
+#[test]
 fn a_version_1_log_opens_whole() {
     let history = read(VERSION_1).unwrap();
     let (progress, sums) = (history.progress(), history.sums());
