@@ -62,8 +62,7 @@ fn failed_tasks(count: usize) -> String {
 fn outlier(stage: &Stage, now: Micros) -> Option<String> {
     let slowest = stage.tasks().filter(|task| task.state != "killed").max_by_key(|task| task.took(now))?;
     let median = |measure: &dyn Fn(&Task) -> u64| {
-        let mut values =
-            Vec::from_iter(stage.finished.iter().filter(|task| task.state == "succeeded").map(measure));
+        let mut values = Vec::from_iter(stage.successes().map(measure));
         let middle = values.len().checked_sub(1)? / 2;
         Some(*values.select_nth_unstable(middle).1)
     };

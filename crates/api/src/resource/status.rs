@@ -107,6 +107,13 @@ object! {
     }
 }
 
+impl SparkApplicationStatus {
+    /// How many executors are running.
+    pub fn running_executors(&self) -> usize {
+        self.executor_state.values().filter(|state| **state == ExecutorState::Running).count()
+    }
+}
+
 impl From<firesteel_contract::Progress> for Progress {
     fn from(
         firesteel_contract::Progress { stages_done, stages, tasks_done, tasks }: firesteel_contract::Progress,

@@ -1,6 +1,6 @@
 //! An application's status in plain words.
 
-use firesteel_api::resource::{ExecutorState, SparkApplicationStatus, State};
+use firesteel_api::resource::{SparkApplicationStatus, State};
 use firesteel_operator::plan::stall;
 
 /// Words of a stall's reason or of a message, with the cause that they point to and what to do. The first that fits is told.
@@ -137,7 +137,7 @@ pub fn explain(name: &str, status: Option<&SparkApplicationStatus>) -> String {
 
 fn headline(status: &SparkApplicationStatus) -> String {
     let (attempt, state) = (status.execution_attempts, status.application_state.state);
-    let executors = status.executor_state.values().filter(|state| **state == ExecutorState::Running).count();
+    let executors = status.running_executors();
     let next = status.next_attempt_time.as_ref().map(|time| time.0);
     match state {
         State::Submitted if stall(status).is_some() => "is stuck, and has not started".into(),

@@ -25,6 +25,7 @@ mod whole_files;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,7 @@ use crate::executor::Compute;
 use crate::ids::RddId;
 use crate::lineage::{AnyCompute, Code, Dependency, Node, Recipe};
 use crate::partitioner::Partitioning;
+use crate::record::deferring_error;
 use crate::{Chunks, Data, Portable, Result, SparkContext, TaskContext};
 
 pub use source::{Place, Source};
@@ -74,6 +76,12 @@ struct Handle<T>(RddId, PhantomData<fn() -> T>);
 impl<T: Data> Handle<T> {
     fn read(&self, task: &TaskContext, partition: usize) -> Result<Chunks<T>> {
         task.read(self.0, partition)
+    }
+
+    /// Several partitions as one. Each is opened only when the one before has been read.
+    fn read_each(&self, task: &TaskContext, partitions: Range<usize>) -> Chunks<T> {
+        let (rdd, task) = (self.clone(), task.clone());
+        Box::new(partitions.flat_map(move |partition| deferring_error(rdd.read(&task, partition))))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rdd, Shape, recipe};
 use crate::ids::ShuffleId;
-use crate::record::{chunked, deferring_error};
+use crate::record::chunked;
 use crate::{Data, Error, Records, Result, shuffle};
 
 /// One partition of the new dataset.
@@ -96,12 +96,7 @@ impl<T: Data> Rdd<T> {
         let recipe = recipe(vec![self.whole()], (self.handle(), cuts), |(parent, cuts), task, index| {
             match cuts[index].clone() {
                 Cut::Split(partition, maps) => parent.read(&task.only(Some(maps)), partition),
-                Cut::Merged(partitions) => {
-                    let (parent, task) = (parent.clone(), task.clone());
-                    Ok(Box::new(
-                        partitions.flat_map(move |partition| deferring_error(parent.read(&task, partition))),
-                    ))
-                }
+                Cut::Merged(partitions) => Ok(parent.read_each(task, partitions)),
             }
         });
         Self::define(&self.spark, shape, recipe)

@@ -7,7 +7,6 @@ use super::{Rdd, Shape, recipe};
 use crate::hash::partition_of;
 use crate::lineage::{Code, Dependency, Resource, Shuffle, Work};
 use crate::partitioner::Partitioning;
-use crate::record::deferring_error;
 use crate::{Chunks, Data, HashPartitioner, Key, Partitioner, Portable, Result, TaskContext, shuffle};
 
 impl<T: Data> Rdd<T> {
@@ -56,10 +55,7 @@ impl<T: Data> Rdd<T> {
             vec![self.whole()],
             (self.handle(), before, after),
             |(parent, before, after), task, partition| {
-                let (parent, task) = (parent.clone(), task.clone());
-                let parts = (partition * before / after..(partition + 1) * before / after)
-                    .map(move |part| parent.read(&task, part));
-                Ok(Box::new(parts.flat_map(deferring_error)))
+                Ok(parent.read_each(task, partition * before / after..(partition + 1) * before / after))
             },
         );
         Self::define(&self.spark, Shape::new("coalesce", after), recipe)

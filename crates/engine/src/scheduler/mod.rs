@@ -176,6 +176,10 @@ impl Scheduler {
         self.alarm
     }
 
+    fn wake_by(&mut self, time: Duration) {
+        self.alarm = Some(self.alarm.map_or(time, |alarm| alarm.min(time)));
+    }
+
     /// Where a shuffle's map outputs are, if all of them exist.
     pub fn locate(&mut self, shuffle: ShuffleId) -> Located {
         self.map_outputs.locate(shuffle, |executor| self.executors[&executor].info.clone())

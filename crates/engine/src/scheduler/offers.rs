@@ -3,8 +3,8 @@
 //! A task waits for an executor near its input. Only when a stage has started no such task for the
 //! locality wait may the others take its tasks.
 
+use std::mem;
 use std::ops::Bound::{Excluded, Unbounded};
-use std::{iter, mem};
 
 use super::stage::Stage;
 use super::{Action, Event, Running, Scheduler};
@@ -92,7 +92,7 @@ impl Scheduler {
         if let Some(stage) =
             self.stages.get(&id).filter(|stage| !stage.queue.is_empty() && !self.available.is_empty())
         {
-            self.alarm = self.alarm.into_iter().chain(iter::once(stage.patient_until)).min();
+            self.wake_by(stage.patient_until);
         }
     }
 

@@ -26,7 +26,7 @@ impl Scheduler {
             self.next_speculation = self.now + INTERVAL;
             self.runnable.clone().into_iter().for_each(|stage| self.race_stragglers(stage, speculation));
         }
-        self.alarm = self.alarm.into_iter().chain([self.next_speculation]).min();
+        self.wake_by(self.next_speculation);
     }
 
     fn race_stragglers(&mut self, id: StageId, speculation: Speculation) {

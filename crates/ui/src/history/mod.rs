@@ -9,7 +9,7 @@ use firesteel_telemetry::event::{
     Block, Entry, Event, Header, Micros, Outcome, StageInfo, TaskInfo, TaskMetrics,
 };
 
-pub use parts::{Cached, Checkpoint, Ending, Executor, Failure, Job, Stage, Sums, Task};
+pub use parts::{Cached, Checkpoint, Ending, Executor, Failure, Job, Stage, Sums, Task, block_bytes};
 
 const KEPT_JOBS: usize = 1000;
 /// Beyond this, the oldest stages keep only their sums.
@@ -107,8 +107,7 @@ impl History {
 
     /// The bytes of cached partitions, in memory or else on disk.
     pub fn cached_bytes(&self, in_memory: bool) -> u64 {
-        let blocks = self.blocks.values().flat_map(HashMap::values);
-        blocks.filter(|block| block.is_in_memory == in_memory).map(|block| block.bytes).sum()
+        block_bytes(self.blocks.values().flat_map(HashMap::values), in_memory)
     }
 
     /// Each stage that has started and not ended, oldest first: what it is, for how long it has run, and its tasks.

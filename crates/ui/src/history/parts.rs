@@ -85,21 +85,27 @@ pub struct Checkpoint {
 impl Cached {
     /// `blocks` are by partition and executor.
     pub fn of(rdd: u64, blocks: &HashMap<(usize, u64), Block>) -> Option<Self> {
-        let bytes = |in_memory| {
-            blocks.values().filter(|block| block.is_in_memory == in_memory).map(|block| block.bytes).sum()
-        };
         let partitions = blocks.keys().map(|(partition, _)| partition).collect::<HashSet<_>>().len();
         Some(Self {
             rdd,
             level: blocks.values().next()?.level.clone(),
             partitions,
-            memory_bytes: bytes(true),
-            disk_bytes: bytes(false),
+            memory_bytes: block_bytes(blocks.values(), true),
+            disk_bytes: block_bytes(blocks.values(), false),
         })
     }
 }
 
+/// The size of those that are in memory, or else of those on disk.
+pub fn block_bytes<'a>(blocks: impl Iterator<Item = &'a Block>, in_memory: bool) -> u64 {
+    blocks.filter(|block| block.is_in_memory == in_memory).map(|block| block.bytes).sum()
+}
+
 impl Stage {
+    pub fn successes(&self) -> impl Iterator<Item = &Task> {
+        self.finished.iter().filter(|task| task.state == "succeeded")
+    }
+
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
         self.finished.iter().chain(self.running.values())
     }

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use firesteel_telemetry::event::Block;
-
 use super::{Query, if_any, measured};
 use crate::History;
 use crate::format::{bytes, duration};
-use crate::history::Cached;
+use crate::history::{Cached, block_bytes};
 use crate::view::{Cell, Section, bar, number, state, styled, table, text};
 
 pub fn storage(history: &History) -> Vec<Section> {
@@ -56,7 +54,9 @@ pub fn executors(history: &History) -> Vec<Section> {
         .values()
         .flatten()
         .for_each(|((_, holder), block)| blocks.entry(holder).or_default().push(block));
-    let cached = |id: &u64, in_memory| size(blocks.get(id).into_iter().flatten().copied(), in_memory);
+    let cached = |id: &u64, in_memory| {
+        number(bytes(block_bytes(blocks.get(id).into_iter().flatten().copied(), in_memory)))
+    };
     let alive = if history.is_live { "running" } else { "ended" };
     vec![measured(
         "",
@@ -99,8 +99,4 @@ pub fn settings(history: &History) -> Vec<Section> {
         &history.header.settings,
         &[("Key", &|(key, _)| text(key)), ("Value", &|(_, value)| styled(value, "message"))],
     )]
-}
-
-fn size<'a>(blocks: impl Iterator<Item = &'a Block>, in_memory: bool) -> Cell {
-    number(bytes(blocks.filter(|block| block.is_in_memory == in_memory).map(|block| block.bytes).sum()))
 }

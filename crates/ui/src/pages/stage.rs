@@ -44,8 +44,7 @@ pub fn page(history: &History, query: &Query, stage: &Stage) -> Vec<Section> {
 /// Shows skew: how each quantity is spread over the tasks that succeeded.
 fn spread(stage: &Stage) -> Section {
     let row = |name, measure: &dyn Fn(&Task) -> u64, format: fn(u64) -> String| {
-        let mut values =
-            Vec::from_iter(stage.finished.iter().filter(|task| task.state == "succeeded").map(measure));
+        let mut values = Vec::from_iter(stage.successes().map(measure));
         values.sort_unstable();
         values.last().filter(|most| **most > 0)?;
         Some((name, [0, 25, 50, 75, 100].map(|percent| format(values[(values.len() - 1) * percent / 100]))))

@@ -123,11 +123,10 @@ impl Series {
         self.running_executors.reset();
         for app in apps {
             let (values, status) = (self.values(&app.metadata), &app.status);
-            let executors = status.executor_state.values().filter(|state| **state == ExecutorState::Running);
             self.running_applications
                 .with_label_values(&values)
                 .add((status.application_state.state == State::Running).into());
-            self.running_executors.with_label_values(&values).add(executors.count() as i64);
+            self.running_executors.with_label_values(&values).add(status.running_executors() as i64);
         }
     }
 
