@@ -4,6 +4,7 @@ mod cluster;
 mod examples;
 mod local;
 mod manifests;
+mod sql;
 mod submit;
 
 use std::io::Write;
@@ -31,8 +32,10 @@ enum Command {
         #[arg(long, value_name = "FOLDER")]
         checkpoint_dir: Option<PathBuf>,
     },
-    /// Run an R script or a Rust application here or on a cluster, with spark-submit's options
+    /// Run a SQL or R script or a Rust application here or on a cluster, with spark-submit's options
     Submit(Box<submit::Submit>),
+    /// Run Spark SQL statements, or prompt for them
+    Sql(Box<sql::Sql>),
     /// Check manifests offline, and refuse what the API server or the operator would
     Validate {
         /// The manifests; - is standard input
@@ -73,12 +76,14 @@ enum Command {
     /// Run as an executor. The operator and `firesteel run` start these
     Executor,
 
-    /// Run as the driver of an R script or a bundled example
-    #[command(hide = true)]
+    /// Run as the driver of a script or a bundled example
+    #[command(hide = true, group = clap::ArgGroup::new("program").required(true))]
     Driver {
-        #[arg(long, required_unless_present = "example")]
+        #[arg(long, group = "program")]
         script: Option<PathBuf>,
-        #[arg(long, conflicts_with = "script")]
+        #[arg(long, group = "program")]
+        sql: Option<PathBuf>,
+        #[arg(long, group = "program")]
         example: Option<Example>,
         arguments: Vec<String>,
     },
@@ -106,6 +111,7 @@ impl Command {
         match self {
             Self::Run { file, checkpoint_dir } => local::Job::from_manifest(&file, checkpoint_dir)?.run(),
             Self::Submit(submit) => submit.run(),
+            Self::Sql(sql) => sql.run(),
             Self::Status { name, target } => cluster::status(target, &name),
             Self::History { folder, address, port, conf } => {
                 firesteel_engine::serve_history(conf.into_iter().collect(), &folder, (address, port).into())?;
@@ -119,10 +125,14 @@ impl Command {
             Self::Validate { files, operator } => Ok(manifests::validate(&files, &operator.config()?)),
             Self::Render { file, operator } => manifests::render(&file, &operator.config()?),
             Self::Executor => Ok(firesteel_engine::run_executor()),
-            Self::Driver { script, example, arguments } => Ok(firesteel_engine::run(|spark| match example {
-                Some(example) => examples::run(example, spark, &arguments),
-                None => Ok(firesteel_r::run_script(spark, &script.unwrap_or_default(), &arguments)?),
-            })),
+            Self::Driver { script, sql, example, arguments } => {
+                Ok(firesteel_engine::run(|spark| match (example, sql) {
+                    (Some(example), _) => examples::run(example, spark, &arguments),
+                    (_, Some(script)) => sql::run_script(spark, &script, &arguments)
+                        .map_err(|error| format!("{error:#}").into()),
+                    _ => Ok(firesteel_r::run_script(spark, &script.unwrap_or_default(), &arguments)?),
+                }))
+            }
             Self::RSidecar { socket } => r_sidecar(socket),
             Self::Install { destination } => install(&destination),
             Self::Janitor { folder } => Ok(local::janitor::run(&folder)),

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -6,13 +7,14 @@ use std::thread;
 
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Conf, Master};
+use firesteel_telemetry::event::{Event, QueryInfo};
 
 use crate::Result;
 use crate::checkpoint::Checkpoints;
 use crate::driver::Driver;
 use crate::executor::Executor;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Redaction};
 use crate::process::Process;
 use crate::rpc::messages::ExecutorInfo;
 
@@ -147,6 +149,29 @@ impl SparkContext {
     /// ```
     pub fn temporary_dir(&self) -> &Path {
         self.0.process.scratch.path()
+    }
+
+    /// Some settings as the web UI would show them, with those that look secret hidden.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let conf = firesteel_engine::Conf::from_iter([("db.password", "hunter2")]);
+    /// assert_eq!(spark.shown_settings(&conf)?["db.password"], "(redacted)");
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn shown_settings(&self, conf: &Conf) -> Result<BTreeMap<String, String>> {
+        Ok(Redaction::new(conf)?.settings(conf))
+    }
+
+    /// Shows a finished query in the web UI and the event log.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// spark.record_query(firesteel_telemetry::event::QueryInfo { text: "SELECT 1".into(), ..Default::default() });
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn record_query(&self, query: QueryInfo) {
+        self.driver().emit(Event::Query(Box::new(query)));
     }
 
     pub(crate) fn checkpoints(&self) -> &Checkpoints {

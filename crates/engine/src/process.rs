@@ -26,7 +26,7 @@ pub struct Process {
     /// The same in every attempt.
     pub app_uid: String,
     pub scratch: Arc<Scratch>,
-    pub stores: Stores,
+    pub stores: Arc<Stores>,
     pub added: AddedFiles,
     pub metrics: Registry,
     pub counters: Counters,
@@ -46,7 +46,7 @@ impl Process {
         Ok(Self {
             app_uid: conf.get(keys::APP_UID)?.unwrap_or_else(|| app_id.clone()),
             app_id,
-            stores: Stores::new(conf.clone()),
+            stores: Arc::new(Stores::new(conf.clone())),
             added: AddedFiles::new(scratch.path()),
             counters: Counters::register(&metrics).map_err(Error::application)?,
             conf,

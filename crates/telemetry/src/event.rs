@@ -10,8 +10,8 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-/// The version of the event log's format.
-pub const VERSION: u32 = 1;
+/// The version of the event log's format. Version 1 lacks only queries.
+pub const VERSION: u32 = 2;
 
 /// Times and durations count microseconds.
 pub type Micros = u64;
@@ -94,6 +94,8 @@ pub enum Event {
         took: Micros,
         outcome: CheckpointOutcome,
     },
+    /// A SQL query, or an action on a DataFrame, has ended.
+    Query(Box<QueryInfo>),
     /// The last event, unless the driver was killed.
     Ended {
         error: Option<String>,
@@ -121,6 +123,24 @@ pub struct Operator {
     pub name: Name,
     pub partitions: usize,
     pub is_cached: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct QueryInfo {
+    pub text: String,
+    pub took: Micros,
+    pub error: Option<String>,
+    /// Each step comes before its inputs, which are one deeper.
+    pub plan: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub depth: usize,
+    pub name: Name,
+    pub detail: String,
+    /// That it gave.
+    pub rows: u64,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -169,12 +189,16 @@ pub enum CheckpointOutcome {
 }
 
 impl Event {
-    /// The text of an error, which may quote anything that the application has.
-    pub fn message_mut(&mut self) -> Option<&mut String> {
+    /// The texts that may quote anything that the application has.
+    pub fn messages_mut(&mut self) -> Vec<&mut String> {
         match self {
-            Self::JobEnded { error, .. } | Self::Ended { error } => error.as_mut(),
-            Self::TaskEnded { outcome: Outcome::Failed(error), .. } => Some(error),
-            _ => None,
+            Self::JobEnded { error, .. } | Self::Ended { error } => error.iter_mut().collect(),
+            Self::TaskEnded { outcome: Outcome::Failed(error), .. } => vec![error],
+            Self::Query(query) => {
+                let details = query.plan.iter_mut().map(|step| &mut step.detail);
+                details.chain(&mut query.error).chain([&mut query.text]).collect()
+            }
+            _ => Vec::new(),
         }
     }
 }

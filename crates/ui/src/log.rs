@@ -24,9 +24,9 @@ impl History {
                 continue;
             }
             let Versioned { version } = serde_json::from_str(&line).map_err(|error| fault(&error))?;
-            if version != VERSION {
+            if !(1..=VERSION).contains(&version) {
                 return Err(format!(
-                    "the event log has format version {version}, and this release reads {VERSION}"
+                    "the event log has format version {version}, and this release reads up to {VERSION}"
                 ));
             }
             history = Some(Self::new(serde_json::from_str::<Header>(&line).map_err(|error| fault(&error))?));

@@ -54,10 +54,10 @@ fn a_damaged_or_newer_log_is_refused_by_name_and_a_cut_one_says_so() {
             .starts_with(&format!("line {} ", VERSION_1.lines().count()))
     );
     assert!(
-        read(&VERSION_1.replace("\"version\":1", "\"version\":2"))
+        read(&VERSION_1.replace("\"version\":1", "\"version\":3"))
             .err()
             .unwrap()
-            .contains("format version 2")
+            .contains("format version 3")
     );
     for lines in 1..VERSION_1.lines().count() {
         let history = read(&VERSION_1.split_inclusive('\n').take(lines).collect::<String>()).unwrap();

@@ -8,7 +8,7 @@ use crate::resource::{Dependencies, Engine, Language, SparkApplicationSpec};
 
 pub fn choose(spec: &SparkApplicationSpec, r_engine: Engine) -> Result<Engine, Invalid> {
     let natural = match spec.language {
-        Language::Rust => Engine::Native,
+        Language::Rust | Language::SQL => Engine::Native,
         Language::Python | Language::Java | Language::Scala => Engine::Spark,
         Language::R => {
             return Ok(spec.engine.unwrap_or(if jvm_field(spec).is_some() {
@@ -73,9 +73,15 @@ pub fn check(app: &Application) -> Result<(), Invalid> {
     }
     if let Program::File(file) = &app.program {
         // A script can be fetched. An executable is what would do the fetching.
-        let checked =
-            if app.spec.language == Language::R { check_readable(file) } else { local_path(file).map(drop) };
+        let checked = if app.spec.language == Language::Rust {
+            local_path(file).map(drop)
+        } else {
+            check_readable(file)
+        };
         checked.map_err(|problem| Invalid::new("spec.mainApplicationFile", problem))?;
+    }
+    if app.spec.language == Language::SQL {
+        app.conf.check_sql()?;
     }
     if let Some(field) = jvm_field(&app.spec) {
         return Err(Invalid::new(field, "the native engine does not support this; it needs Apache Spark"));
@@ -109,7 +115,8 @@ pub fn idle_fields(app: &Application) -> Vec<String> {
         ("retryInterval", spec.retry_interval.is_some(), "use restartPolicy.onFailureRetryInterval"),
         (
             "mainClass",
-            spec.main_class.is_some() && matches!(spec.language, Language::R | Language::Python),
+            spec.main_class.is_some()
+                && matches!(spec.language, Language::SQL | Language::R | Language::Python),
             "a script has no class",
         ),
         ("driver.javaOptions", is_native && app.driver.pod.java_options.is_some(), no_jvm),

@@ -6,9 +6,6 @@ use firesteel_contract::{Conf, launch, local_path, s3_object};
 use super::{Application, Program, Role};
 use crate::resource::{Language, StringMap};
 
-/// The file of the launch folder that holds `spec.source`.
-const SOURCE_FILE: &str = "main.R";
-
 /// What differs between a pod and a local process.
 pub struct Site<'a> {
     /// The path of the `firesteel` binary.
@@ -53,16 +50,18 @@ impl Application {
         let firesteel = |words: &[&str]| {
             [site.firesteel].iter().chain(words).map(|word| word.to_string()).collect::<Vec<_>>()
         };
-        let script = |path: &str| (firesteel(&["driver", "--script", path, "--"]), firesteel(&["executor"]));
+        let (option, source_file) =
+            if self.spec.language == Language::SQL { ("--sql", "main.sql") } else { ("--script", "main.R") };
+        let script = |path: &str| (firesteel(&["driver", option, path, "--"]), firesteel(&["executor"]));
         let (mut driver, executor) = match &self.program {
             Program::Example(example) => {
                 (firesteel(&["driver", "--example", &format!("{example:?}"), "--"]), firesteel(&["executor"]))
             }
             Program::Source(source) => {
-                files.insert(SOURCE_FILE.to_owned(), source.clone());
-                script(&format!("{}/{SOURCE_FILE}", site.folder))
+                files.insert(source_file.to_owned(), source.clone());
+                script(&format!("{}/{source_file}", site.folder))
             }
-            Program::File(file) if self.spec.language == Language::R => script(&explicit_path(file)),
+            Program::File(file) if self.spec.language != Language::Rust => script(&explicit_path(file)),
             Program::File(file) => (vec![explicit_path(file)], vec![explicit_path(file)]),
             Program::Class => unreachable!("only Java and Scala have classes, and they run on Apache Spark"),
         };

@@ -37,7 +37,7 @@ impl std::str::FromStr for Example {
 
 impl Program {
     pub(super) fn of(spec: &SparkApplicationSpec) -> Result<Self, Invalid> {
-        use Language::{Java, Python, R, Rust, Scala};
+        use Language::{Java, Python, R, Rust, SQL, Scala};
         let given = |field: &Option<String>| field.clone().filter(|text| !text.trim().is_empty());
         let (file, source, class) =
             (given(&spec.main_application_file), given(&spec.source), given(&spec.main_class));
@@ -45,7 +45,7 @@ impl Program {
             (_, Some(_), Some(_), _) => {
                 Err(Invalid::new("spec.source", "give mainApplicationFile or source, not both"))
             }
-            (R | Python, _, Some(source), _) => Ok(Self::Source(source)),
+            (SQL | R | Python, _, Some(source), _) => Ok(Self::Source(source)),
             (language, _, Some(_), _) => Err(Invalid::new(
                 "spec.source",
                 format!("{language:?} must be compiled; give mainApplicationFile"),

@@ -10,7 +10,7 @@ use super::{
 
 choice! {
     /// The language of an application.
-    pub enum Language { Rust, R, Python, Java, Scala }
+    pub enum Language { Rust, SQL, R, Python, Java, Scala }
 
     /// What runs an application.
     pub enum Engine { Native, Spark }
@@ -70,7 +70,7 @@ object! {
 
         /// The executable, script or jar. A plain path or `local://` names a file in the image or on a volume.
         pub main_application_file: Option<String>,
-        /// The text of an R or Python script, in place of `mainApplicationFile`.
+        /// The text of a SQL, R or Python script, in place of `mainApplicationFile`.
         #[schemars(length(max = 900_000))]
         pub source: Option<String>,
         /// The entry class of a JVM application. For `Rust`, a bundled example: `WordCount`, `PageRank` or `SparkPi`.

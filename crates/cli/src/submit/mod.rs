@@ -16,6 +16,19 @@ use crate::local::Job;
 
 #[derive(clap::Args)]
 pub struct Submit {
+    #[command(flatten)]
+    settings: Settings,
+    /// A bundled example to run in place of APP: WordCount, PageRank or SparkPi. On a cluster, also a jar's class
+    #[arg(long, value_name = "EXAMPLE")]
+    class: Option<String>,
+    /// A SQL or R script or an executable, or for k8s:// also a manifest, a jar or a Python file, and its arguments
+    #[arg(value_name = "APP [ARG]", trailing_var_arg = true, required_unless_present = "class")]
+    words: Vec<String>,
+}
+
+/// The options that stand for settings.
+#[derive(clap::Args)]
+pub struct Settings {
     /// `local[N]` or the default `local[*]` for threads; `local-cluster[N,CORES,MB]` for executor processes; `k8s://` for the operator
     #[arg(long)]
     master: Option<String>,
@@ -28,9 +41,6 @@ pub struct Submit {
     /// The application's name
     #[arg(long)]
     name: Option<String>,
-    /// A bundled example to run in place of APP: WordCount, PageRank or SparkPi. On a cluster, also a jar's class
-    #[arg(long, value_name = "EXAMPLE")]
-    class: Option<String>,
     /// The driver's memory, which a local master's tasks share
     #[arg(long, value_name = "SIZE")]
     driver_memory: Option<String>,
@@ -51,9 +61,6 @@ pub struct Submit {
     deploy_mode: Option<String>,
     #[command(flatten)]
     for_spark: ForSpark,
-    /// An R script or an executable, or for k8s:// also a manifest, a jar or a Python file, and its arguments
-    #[arg(value_name = "APP [ARG]", trailing_var_arg = true, required_unless_present = "class")]
-    words: Vec<String>,
 }
 
 /// Only Apache Spark, on a cluster, has a use for these.
@@ -71,8 +78,8 @@ pub fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write KEY=VALUE")
 }
 
-impl Submit {
-    pub fn run(self) -> Result<ExitCode> {
+impl Settings {
+    pub fn conf(self) -> Result<Conf> {
         let mut conf = self.properties_file.as_deref().map(read_properties).transpose()?.unwrap_or_default();
         conf.0.extend(self.conf);
         let options = [
@@ -92,8 +99,14 @@ impl Submit {
         match self.deploy_mode.as_deref() {
             Some("client") if is_remote => bail!("--deploy-mode client is not supported on Kubernetes"),
             Some("cluster") if !is_remote => bail!("--deploy-mode cluster needs --master k8s://"),
-            _ => {}
+            _ => Ok(conf),
         }
+    }
+}
+
+impl Submit {
+    pub fn run(self) -> Result<ExitCode> {
+        let conf = self.settings.conf()?;
         let mut words = self.words.into_iter().peekable();
         let file = words.next_if(|first| self.class.is_none() || extension(Path::new(first)) == "jar");
         let spec = SparkApplicationSpec {
@@ -103,18 +116,27 @@ impl Submit {
             arguments: words.collect(),
             ..SparkApplicationSpec::default()
         };
-        if is_remote { to_cluster::submit(conf, spec) } else { local_job(conf, spec)?.run() }
+        launch(conf, spec)
+    }
+}
+
+pub fn launch(conf: Conf, spec: SparkApplicationSpec) -> Result<ExitCode> {
+    if conf.get(keys::MASTER)? == Master::Kubernetes {
+        to_cluster::submit(conf, spec)
+    } else {
+        local_job(conf, spec)?.run()
     }
 }
 
 fn local_job(mut conf: Conf, spec: SparkApplicationSpec) -> Result<Job> {
     conf.check()?;
-    let program = spec.main_application_file.as_ref().or(spec.main_class.as_ref()).map_or("", String::as_str);
+    let program =
+        spec.main_application_file.as_ref().or(spec.main_class.as_ref()).map_or("sql", String::as_str);
     ensure!(
         !is_manifest(Path::new(program)),
         "{program}: use `firesteel run` for a manifest, or --master k8s://"
     );
-    let is_native = matches!(spec.language, Language::Rust | Language::R);
+    let is_native = matches!(spec.language, Language::Rust | Language::SQL | Language::R);
     ensure!(
         is_native,
         "{program}: Python and JVM applications run on Apache Spark; use spark-submit or --master k8s://"
@@ -149,7 +171,7 @@ fn language_of(file: &str) -> Result<Language> {
         "r" => Ok(Language::R),
         "py" => Ok(Language::Python),
         "jar" => Ok(Language::Scala),
-        "sql" => bail!("{file}: Spark SQL is not supported"),
+        "sql" => Ok(Language::SQL),
         _ => Ok(Language::Rust),
     }
 }

@@ -58,8 +58,8 @@ fn describe(name: Option<String>, conf: Conf, mut spec: SparkApplicationSpec) ->
     }
     if let Some(file) = spec.main_application_file.take_if(|file| is_here(file)) {
         ensure!(
-            spec.language == Language::R,
-            "{file}: only an R script is sent along; put the program in the image and write local://"
+            matches!(spec.language, Language::SQL | Language::R),
+            "{file}: only a SQL or R script is sent along; put the program in the image and write local://"
         );
         let len = fs::metadata(&file).with_context(|| format!("cannot read {file}"))?.len();
         ensure!(len <= LONGEST_SCRIPT, "{file}: a script of over 512 KiB must be in S3 or in the image");

@@ -6,7 +6,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Conf, ConfError, Fraction, Key, Memory, Value, unsupported};
+use super::{Conf, ConfError, Fraction, Key, Memory, Threshold, Value, unsupported};
 use crate::{ByteSize, Master};
 
 pub(super) struct Row {
@@ -163,6 +163,27 @@ keys! {
     HEARTBEAT_INTERVAL: Duration = "spark.executor.heartbeatInterval", "10s";
     /// A peer that does not answer a check within this time is lost.
     NETWORK_TIMEOUT: Duration = "spark.network.timeout", "120s";
+
+    /// Whether SQL fails on overflow, a bad cast and the like. If not, it follows Spark's legacy rules.
+    ANSI: bool = "spark.sql.ansi.enabled", "true";
+    /// The zone of SQL's timestamps, as a name or an offset. By default the driver's.
+    TIME_ZONE: Option<String> = "spark.sql.session.timeZone";
+    /// The buckets of a SQL shuffle. By default, they follow from the size of its input. Small ones are merged.
+    SQL_SHUFFLE_PARTITIONS: Option<NonZeroUsize> = "spark.sql.shuffle.partitions";
+    /// A side of a join that turns out to be smaller goes to every executor. By default a twelfth of an executor's memory.
+    BROADCAST_THRESHOLD: Option<Threshold> = "spark.sql.autoBroadcastJoinThreshold";
+    /// The most shuffle input that SQL aims at for each task. It aims lower if cores would be idle, or memory short.
+    SQL_PARTITION_BYTES: ByteSize = "spark.sql.adaptive.advisoryPartitionSizeInBytes", "64m";
+    /// A task reads at most this much of a table's files.
+    SQL_FILE_BYTES: ByteSize = "spark.sql.files.maxPartitionBytes", "128m";
+    /// Where tables with no `LOCATION` lie.
+    WAREHOUSE: PathBuf = "spark.sql.warehouse.dir", "spark-warehouse";
+    /// The format of tables and files, where none is named.
+    DEFAULT_FORMAT: String = "spark.sql.sources.default", "parquet";
+    /// With `dynamic`, overwriting a partitioned table replaces only the partitions that get rows.
+    OVERWRITE_MODE: String = "spark.sql.sources.partitionOverwriteMode", "static";
+    /// How Parquet is compressed: `snappy`, `zstd`, `gzip`, `lz4`, `lz4_raw` or `none`.
+    PARQUET_CODEC: String = "spark.sql.parquet.compression.codec", "snappy";
 
     /// The program that runs R scripts and workers.
     R_COMMAND: String = "spark.r.command", "Rscript";

@@ -1,6 +1,7 @@
 //! Spark's settings as text, and typed [`keys`] to read them with.
 
 pub mod keys;
+mod sql;
 mod unsupported;
 mod value;
 
@@ -10,7 +11,7 @@ use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
-pub use value::{Fraction, Memory, Value};
+pub use value::{Fraction, Memory, Threshold, Value};
 
 /// An application's settings: its `sparkConf`, with what the launcher adds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,6 +17,10 @@ pub trait Value: Sized {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory(pub ByteSize);
 
+/// A size, of which -1 means that nothing is small enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Threshold(pub Option<ByteSize>);
+
 /// A number from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fraction(pub f64);
@@ -49,6 +53,7 @@ values! {
     Fraction, "fraction", |text| number(text, 1.0).map(Fraction).ok_or_else(|| is_not(text, "a number from 0 to 1"));
     ByteSize, "size", str::parse;
     Memory, "memory", |text| ByteSize::parse_in(text, ByteSize::MIB).map(Memory);
+    Threshold, "size or -1", |text| (!text.starts_with('-')).then(|| text.parse()).transpose().map(Threshold);
     Duration, "time", |text| duration(text).ok_or_else(|| is_not(text, "a time; write 500ms, 30s, 5min or 2h"));
     Master, "master", str::parse;
 }

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::files::store::Kind;
 use crate::files::{listing, location};
-use crate::lineage::Node;
+use crate::lineage::Fingerprint;
 use crate::process::Process;
 use crate::{Error, Result, SparkContext};
 
@@ -107,14 +107,14 @@ impl Checkpoints {
     }
 
     /// What a checkpoint of `node` is known by, or why no attempt could trust one.
-    pub fn fingerprint(&self, node: &Arc<Node>) -> Result<Result<String, &'static str>> {
+    pub fn fingerprint(&self, lineage: Fingerprint) -> Result<Result<String, &'static str>> {
         let surroundings = match self.surroundings.get() {
             Some(known) => *known,
             None => surroundings::fingerprint(&self.process.conf)
                 .map(|found| *self.surroundings.get_or_init(|| found))?,
         };
         let others = [surroundings, self.process.added.fingerprint(), self.declared.lock().digest128()];
-        Ok(node.fingerprint().map(|lineage| {
+        Ok(lineage.map(|lineage| {
             let parts = Vec::from_iter(others.into_iter().chain([lineage]).flat_map(u128::to_le_bytes));
             format!("{:032x}", xxh3_128(&parts))
         }))

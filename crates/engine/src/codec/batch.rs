@@ -11,7 +11,7 @@ use crate::{Data, Result};
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Batch {
     Encoded(Bytes),
-    /// These own no other memory, and never leave their process.
+    /// These are encoded before they leave their process.
     #[serde(skip)]
     Plain(Arc<dyn Plain>),
 }

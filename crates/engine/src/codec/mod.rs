@@ -4,6 +4,7 @@
 //! an untagged enum, a flattened struct, JSON. Those travel as MessagePack. A batch says which it is in.
 
 mod batch;
+mod block;
 mod probe;
 
 use std::any::type_name;
@@ -18,6 +19,7 @@ use crate::weight::{has_hollow_option, is_irregular};
 use crate::{Data, Error, Result};
 
 pub use batch::Batch;
+pub use block::Block;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {

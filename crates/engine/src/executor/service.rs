@@ -9,6 +9,7 @@ use tonic::{Request, Response, Status};
 
 use super::{Executor, panics};
 use crate::Error;
+use crate::codec::Batch;
 use crate::rpc::Blocks;
 use crate::rpc::messages::{Fetch, Segment, Slice, SliceId};
 
@@ -22,7 +23,11 @@ impl Blocks for BlockService {
     type BorrowStream = Stream<Slice>;
 
     async fn fetch(&self, request: Request<Fetch>) -> Result<Response<Stream<Segment>>, Status> {
-        Ok(stream(self.0.map_outputs.read(request.get_ref()).map_err(lost)?))
+        let encode =
+            |segment: Segment| Ok(Segment { batch: Batch::Encoded(segment.batch.encoded()?), ..segment });
+        Ok(stream(
+            self.0.map_outputs.read(request.get_ref()).map_err(lost)?.map(move |segment| encode(segment?)),
+        ))
     }
 
     async fn borrow(&self, request: Request<SliceId>) -> Result<Response<Stream<Slice>>, Status> {

@@ -195,7 +195,8 @@ impl TaskContext {
         self.0.blocks.borrow_mut().push(update);
     }
 
-    pub(crate) fn grant(&self) -> Grant {
+    /// A [`Grant`] of no bytes yet. That type has an example.
+    pub fn grant(&self) -> Grant {
         self.0.executor.pool.grant(self.id())
     }
 
@@ -215,7 +216,14 @@ impl TaskContext {
         &self.0.executor
     }
 
-    pub(crate) fn measure(&self, update: impl FnOnce(&mut TaskMetrics)) {
+    /// Adds to the figures that the task reports.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// spark.range(0..1, 1).run_job("read", [0], (), |(), task, _| Ok(task.measure(|metrics| metrics.input_bytes += 512)))?;
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn measure(&self, update: impl FnOnce(&mut TaskMetrics)) {
         update(&mut self.0.metrics.borrow_mut());
     }
 

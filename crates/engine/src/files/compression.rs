@@ -16,7 +16,8 @@ pub enum Compression {
 }
 
 impl Compression {
-    pub(crate) fn of(path: &Path) -> Result<Option<Self>> {
+    /// The compression that a file's name tells. One that cannot be read is an error.
+    pub fn of(path: &Path) -> Result<Option<Self>> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("gz") => Ok(Some(Self::Gzip)),
             Some("zst") => Ok(Some(Self::Zstd)),

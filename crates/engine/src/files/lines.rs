@@ -2,18 +2,23 @@
 //! split in which it starts, a leading byte order mark is dropped, and invalid UTF-8 becomes U+FFFD.
 
 use std::io::{self, Read};
+use std::mem;
 use std::ops::Range;
 
 use memchr::memchr2;
 
-use super::splits::{Split, open_text};
-use super::store::Stores;
 use crate::Result;
-use crate::error::During;
 
 const BLOCK_BYTES: u64 = 64 << 10;
 
-/// Hands out a split's lines, a block of the file at a time.
+/// Hands out the lines that start within a range of a file's bytes.
+///
+/// ```
+/// let mut lines = firesteel_engine::files::LineReader::new(3..9, |at| Ok(Box::new(&b"one\r\ntwo\nthree"[at as usize..])))?;
+/// assert_eq!(lines.read_line()?, Some((5, &b"two"[..])));
+/// assert_eq!(lines.read_line()?, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct LineReader {
     file: Box<dyn Read>,
     buffer: Vec<u8>,
@@ -21,37 +26,57 @@ pub struct LineReader {
     offset: u64,
     /// Where the next line starts in the buffer.
     start: usize,
+    /// Whether the next line began before the range.
+    is_in_line: bool,
     end: u64,
     at_end_of_file: bool,
 }
 
 impl LineReader {
-    pub fn open(stores: &Stores, split: &Split) -> Result<Self> {
-        // The byte before the split tells whether a line starts at its first byte.
-        let offset = split.range.start.saturating_sub(1);
-        let file = open_text(stores, &split.file, offset)?;
-        let mut reader =
-            Self { file, buffer: Vec::new(), offset, start: 0, end: split.range.end, at_end_of_file: false };
-        if split.range.start > 0 {
-            reader.next_line().on_path("read", &split.file.path)?;
+    /// `open` gives the file's bytes from an offset.
+    pub fn new(range: Range<u64>, open: impl FnOnce(u64) -> Result<Box<dyn Read>>) -> Result<Self> {
+        // The byte before the range tells whether a line starts at its first byte.
+        let (offset, is_in_line) = (range.start.saturating_sub(1), range.start > 0);
+        let file = open(offset)?;
+        Ok(Self {
+            file,
+            buffer: Vec::new(),
+            offset,
+            start: 0,
+            is_in_line,
+            end: range.end,
+            at_end_of_file: false,
+        })
+    }
+
+    /// Where the next line starts, and its bytes without their ending.
+    pub fn read_line(&mut self) -> io::Result<Option<(u64, &[u8])>> {
+        if mem::take(&mut self.is_in_line) {
+            self.next_line()?;
         }
-        Ok(reader)
+        let position = self.position();
+        if position >= self.end {
+            return Ok(None);
+        }
+        Ok(self.next_line()?.map(|range| {
+            let line = &self.buffer[range];
+            (position, line.strip_prefix("\u{feff}".as_bytes()).filter(|_| position == 0).unwrap_or(line))
+        }))
     }
 
     /// About a block's worth of lines, and the bytes that they took. None are left when it is empty.
-    pub fn read_block(&mut self) -> io::Result<(Vec<String>, u64)> {
+    pub(crate) fn read_block(&mut self) -> io::Result<(Vec<String>, u64)> {
         let (first, mut lines) = (self.position(), Vec::new());
-        while self.position() < self.end.min(first + BLOCK_BYTES) {
-            let is_first_line = self.position() == 0;
-            let Some(range) = self.next_line()? else { break };
-            let line = &self.buffer[range];
-            let line = line.strip_prefix("\u{feff}".as_bytes()).filter(|_| is_first_line).unwrap_or(line);
+        while self.position() < first + BLOCK_BYTES
+            && let Some((_, line)) = self.read_line()?
+        {
             lines.push(String::from_utf8_lossy(line).into_owned());
         }
         Ok((lines, self.position() - first))
     }
 
-    fn position(&self) -> u64 {
+    /// How far into the file it has read.
+    pub fn position(&self) -> u64 {
         self.offset + self.start as u64
     }
 

@@ -40,6 +40,22 @@ pub struct Staging {
 
 impl Staging {
     pub fn create(spark: &SparkContext, output: &Output) -> Result<Self> {
+        let staging = Self::claim(spark, output)?;
+        staging.check_target()?;
+        staging.prepared()
+    }
+
+    /// For files that are to be [added](Self::add) to what the target holds.
+    pub fn beside(spark: &SparkContext, output: &Output) -> Result<Self> {
+        let mut staging = Self::claim(spark, output)?;
+        if staging.entries()?.iter().any(|entry| entry.path == staging.target) {
+            return Err(staging.refusal("it is a file, and files can be added only to a folder"));
+        }
+        staging.site.files = staging.target.clone();
+        staging.prepared()
+    }
+
+    fn claim(spark: &SparkContext, output: &Output) -> Result<Self> {
         let process = spark.process();
         let target = location::for_output(process, &output.path)?;
         let overwrites = output.overwrites || !spark.conf().get(keys::VALIDATE_OUTPUT)?;
@@ -52,11 +68,20 @@ impl Staging {
             }
             record => record.on_path("write to", spark.temporary_dir())?,
         };
-        let staging = Self { target, site, owner, overwrites, store, record };
-        staging.check_target()?;
-        staging.store.discard(&staging.site);
-        staging.store.prepare(&staging.site).on_path("create", &staging.target)?;
-        Ok(staging)
+        Ok(Self { target, site, owner, overwrites, store, record })
+    }
+
+    fn prepared(self) -> Result<Self> {
+        self.store.discard(&self.site);
+        self.store.prepare(&self.site).on_path("create", &self.target)?;
+        Ok(self)
+    }
+
+    /// Places `parts` among the target's files.
+    pub fn add(self, parts: &[Part]) -> Result<()> {
+        let placed = parts.iter().try_for_each(|part| self.store.place(part));
+        let marked = placed.and_then(|()| self.store.put(&self.target.join(TEXT_MARKER), &[]));
+        marked.and_then(|()| self.store.settle(&self.target, parts)).on_path("commit", &self.target)
     }
 
     /// Publishes `parts`, one for each partition, and a marker file. Returns where they now are.
@@ -160,7 +185,7 @@ pub fn write_part(
     name: &str,
     write: impl FnOnce(&mut dyn Write, &Path) -> Result<()>,
 ) -> Result<Part> {
-    let part = site.part(&format!("task-{}-{name}", task.id()), name);
+    let part = site.part(&format!("task-{}-{:016x}", task.id(), stable_hash(0, &name)), name);
     let path = part.file.clone();
     let mut draft = Hashing::new(task.process().stores.of(&path)?.draft(part).on_path("create", &path)?);
     write(&mut draft, &path)?;

@@ -20,6 +20,7 @@ use crate::partitioner::Partitioning;
 use crate::{Place, Result, SparkContext, StorageLevel, TaskContext};
 
 pub use code::{Code, forbid_resuming};
+pub use fingerprint::Fingerprint;
 pub use lease::{Lease, Resource};
 pub use plan::{Cut, PlannedRdd, StagePlan};
 

@@ -20,7 +20,17 @@ pub struct Pool {
     changed: Condvar,
 }
 
-/// One operator's part of its task's share, returned when dropped.
+/// One operator's part of its task's share of memory, returned when dropped.
+///
+/// ```
+/// # let spark = firesteel_engine::SparkContext::local(2)?;
+/// let answers = spark.range(0..1, 1).run_job("ask", [0], (), |(), task, _| {
+///     let mut grant = task.grant();
+///     Ok([grant.covers(1 << 20), grant.covers(1 << 40)])
+/// })?;
+/// assert_eq!(answers, [[true, false]]);
+/// # Ok::<(), firesteel_engine::Error>(())
+/// ```
 pub struct Grant {
     pool: Arc<Pool>,
     task: TaskId,
@@ -77,12 +87,18 @@ impl Grant {
         is_granted
     }
 
-    pub fn release(&mut self) {
-        if self.bytes > 0 {
-            self.pool.held.lock().entry(self.task).and_modify(|held| *held -= self.bytes);
-            self.bytes = 0;
+    /// Returns all but what `bytes` need.
+    pub fn shrink_to(&mut self, bytes: usize) {
+        let spare = self.bytes.saturating_sub(bytes.saturating_sub(self.pool.allowance));
+        if spare > 0 {
+            self.pool.held.lock().entry(self.task).and_modify(|held| *held -= spare);
+            self.bytes -= spare;
             self.pool.changed.notify_all();
         }
+    }
+
+    pub(crate) fn release(&mut self) {
+        self.shrink_to(0);
     }
 }
 

@@ -26,7 +26,7 @@ use crate::{Error, Result};
 use event_log::EventLog;
 use metrics::Metrics;
 use progress_bar::ProgressBar;
-use redaction::Redaction;
+pub use redaction::Redaction;
 
 pub use routes::routes;
 
@@ -92,7 +92,7 @@ impl Monitor {
         let mut history = self.history.lock();
         let entries = mem::take(&mut *self.pending.lock());
         for mut entry in entries {
-            if let Some(message) = entry.event.message_mut() {
+            for message in entry.event.messages_mut() {
                 *message = abbreviate(&self.redaction.message(message), LONGEST_MESSAGE);
             }
             self.log.iter().for_each(|log| log.append(&entry));

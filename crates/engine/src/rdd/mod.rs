@@ -5,6 +5,7 @@ mod actions;
 mod by_key;
 mod cache;
 mod checkpoint;
+mod exchange;
 mod folds;
 mod job;
 mod join;
@@ -37,6 +38,7 @@ use crate::partitioner::Partitioning;
 use crate::record::deferring_error;
 use crate::{Chunks, Data, Portable, Result, SparkContext, TaskContext};
 
+pub use exchange::{Exchange, Size, Slice};
 pub use source::{Place, Source};
 pub use statistics::Stats;
 

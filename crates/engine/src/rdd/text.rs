@@ -10,9 +10,10 @@ use firesteel_contract::conf::keys;
 use super::{Rdd, Shape, recipe};
 use crate::error::During;
 use crate::files::lines::LineReader;
-use crate::files::staging::{Staging, TEXT_MARKER, part_name, write_part};
-use crate::files::{listing, splits};
-use crate::{Chunks, Compression, Data, Output, Result, SparkContext};
+use crate::files::splits::Split;
+use crate::files::staging::part_name;
+use crate::files::{Placement, listing, splits};
+use crate::{Chunks, Data, Output, Result, SparkContext};
 
 impl SparkContext {
     /// The lines of UTF-8 text files. `path` is a file, a folder, a glob, or several joined by commas, in
@@ -40,7 +41,8 @@ impl SparkContext {
         let shape = Shape::new("text_file", splits.len());
         let recipe = recipe(Vec::new(), splits, |splits, task, partition| {
             let (path, task) = (splits[partition].file.path.clone(), task.clone());
-            let mut reader = LineReader::open(&task.process().stores, &splits[partition])?;
+            let Split { file, range } = &splits[partition];
+            let mut reader = LineReader::new(range.clone(), |offset| task.files().open_text(file, offset))?;
             let mut next = move || {
                 let (lines, bytes) = reader.read_block().on_path("read", &path)?;
                 task.measure(|metrics| metrics.input_bytes += bytes);
@@ -66,24 +68,20 @@ impl<T: Data + Display> Rdd<T> {
     /// # Ok::<(), firesteel_engine::Error>(())
     /// ```
     pub fn save_as_text_file(&self, output: impl Into<Output>) -> Result<()> {
-        let output = output.into();
-        let staging = Staging::create(&self.spark, &output)?;
-        let captured = (staging.site.clone(), output.compression);
-        let parts = self.run_job(
+        let Output { path, overwrites, compression } = output.into();
+        let publication =
+            self.spark.publication(&path, if overwrites { Placement::Replace } else { Placement::New })?;
+        let captured = (publication.drafts(), compression, path);
+        publication.commit(self.run_job(
             "save_as_text_file",
             self.all_partitions(),
             captured,
-            |(site, compression), task, chunks| {
-                let name = part_name(task.partition()) + compression.map_or("", Compression::suffix);
-                write_part(task, site, &name, |file, path| match compression {
-                    Some(compression) => {
-                        compression.encode(file, path, |text| write_lines(text, path, chunks))
-                    }
-                    None => write_lines(file, path, chunks),
+            |(drafts, compression, path), task, chunks| {
+                drafts.write(task, &part_name(task.partition()), *compression, |file| {
+                    write_lines(file, path, chunks)
                 })
             },
-        )?;
-        staging.commit(&parts, TEXT_MARKER, &[]).map(drop)
+        )?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the driver and the executors say to each other.
 
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -162,12 +163,12 @@ pub struct FilePiece {
     pub offset: u64,
 }
 
-/// Asks an executor for what some of its map tasks wrote for one reduce partition.
+/// Asks an executor for what some of its map tasks wrote for some reduce partitions.
 #[derive(Serialize, Deserialize)]
 pub struct Fetch {
     pub shuffle: ShuffleId,
     pub maps: Vec<usize>,
-    pub reduce: usize,
+    pub reduces: Range<usize>,
     /// If not, the segments come with their sizes alone.
     pub wants_records: bool,
 }

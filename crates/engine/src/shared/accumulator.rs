@@ -87,7 +87,20 @@ impl SparkContext {
         self.new_accumulator(false)
     }
 
-    pub(super) fn new_accumulator<T: Default>(&self, is_metric: bool) -> Accumulator<T> {
+    /// An accumulator for figures about the work itself. Unlike another, it lets a checkpoint skip that work.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let seen = spark.metric::<u64>();
+    /// spark.range(0..9, 2).for_each_with(seen.clone(), |seen, _| seen.add(1))?;
+    /// assert_eq!(seen.value()?, 9);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn metric<T: Data + Default + AddAssign>(&self) -> Accumulator<T> {
+        self.new_accumulator(true)
+    }
+
+    fn new_accumulator<T: Default>(&self, is_metric: bool) -> Accumulator<T> {
         let (id, arrived) = (self.next_rdd().0, Arc::default());
         let mut inbox = self.driver().accumulators().0.lock();
         inbox.retain(|_, arrived| arrived.strong_count() > 0);

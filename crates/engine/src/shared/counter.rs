@@ -37,7 +37,7 @@ impl SparkContext {
                 "cannot make the counter {name:?}: there are {MAX_COUNTERS} already"
             )));
         }
-        Ok(counters.entry(name.to_owned()).or_insert_with(|| self.new_accumulator(true)).clone())
+        Ok(counters.entry(name.to_owned()).or_insert_with(|| self.metric()).clone())
     }
 }
 

@@ -4,5 +4,5 @@
 mod read;
 mod write;
 
-pub use read::{read, sizes};
-pub use write::write;
+pub use read::{read, read_blocks, sizes};
+pub use write::{write, write_blocks};

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use firesteel_contract::conf::keys;
 
-use crate::codec::{Batch, Format, encode_batch};
+use crate::codec::{Batch, Block, Format, encode_batch};
 use crate::ids::ShuffleId;
 use crate::storage::MapOutputWriter;
-use crate::{Chunks, Data, Error, Result, TaskContext};
+use crate::{Chunks, Data, Error, Result, Size, TaskContext};
 
 /// What a task may hold in unfinished segments, over all reduce partitions.
 const BUFFER_BYTES: usize = 16 << 20;
@@ -31,7 +31,7 @@ pub fn write<T: Data>(
         partition if partition < partitions => Ok(partition),
         partition => Err(out_of_range(partition, partitions)),
     };
-    let mut output = Output { task, format: Format::default(), writer: task.executor().map_outputs.writer() };
+    let mut output = Output::new(task);
     let segment_bytes = (BUFFER_BYTES / partitions).min(SEGMENT_BYTES);
     if partitions > task.conf().get(keys::HASH_SHUFFLE_LIMIT)? as usize {
         drain(Sorting::default(), input, route, &mut output)?;
@@ -46,10 +46,25 @@ pub fn write<T: Data>(
         let segment_records = (segment_bytes / size_of::<T>().max(1)).clamp(1, SEGMENT_RECORDS);
         drain(Keeping { buckets: vec![Vec::new(); partitions], segment_records }, input, route, &mut output)?;
     }
-    // The shuffle of a stopped task may have been released, and nothing would remove this output.
-    task.check_stopped()?;
-    output.writer.commit(shuffle, task.partition());
-    Ok(())
+    output.commit(shuffle)
+}
+
+/// Stores each block as a segment of the reduce partition that it is paired with, and tells what each partition got.
+pub fn write_blocks<T: Block>(
+    task: &TaskContext,
+    shuffle: ShuffleId,
+    partitions: usize,
+    input: Chunks<(usize, T)>,
+) -> Result<Vec<Size>> {
+    let (mut output, mut sizes) = (Output::new(task), vec![Size::default(); partitions]);
+    for chunk in input {
+        for (reduce, block) in chunk? {
+            let size = block.size();
+            *sizes.get_mut(reduce).ok_or_else(|| out_of_range(reduce, partitions))? += size;
+            output.append(reduce, Batch::of_block(block, size))?;
+        }
+    }
+    output.commit(shuffle).map(|()| sizes)
 }
 
 fn drain<T: Data>(
@@ -160,7 +175,18 @@ struct Output<'a> {
     writer: MapOutputWriter<'a>,
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    fn new(task: &'a TaskContext) -> Self {
+        Self { task, format: Format::default(), writer: task.executor().map_outputs.writer() }
+    }
+
+    fn commit(self, shuffle: ShuffleId) -> Result<()> {
+        // The shuffle of a stopped task may have been released, and nothing would remove this output.
+        self.task.check_stopped()?;
+        self.writer.commit(shuffle, self.task.partition());
+        Ok(())
+    }
+
     fn append(&mut self, reduce: usize, batch: Batch) -> Result<()> {
         self.task.measure(|metrics| metrics.shuffle_write_bytes += batch.len() as u64);
         self.writer.append(reduce, batch)

@@ -68,15 +68,16 @@ impl MapOutputStore {
 
     /// The requested segments, in the order of the request's maps. Disk is read as they are asked for.
     pub fn read(&self, fetch: &Fetch) -> Result<impl Iterator<Item = Result<Segment>> + Send + use<>> {
-        let (shuffles, reduce, wants_records) = (self.shuffles.read(), fetch.reduce, fetch.wants_records);
+        let (shuffles, reduces, wants_records) =
+            (self.shuffles.read(), fetch.reduces.clone(), fetch.wants_records);
         let find = |map: &usize| match shuffles.get(&fetch.shuffle).and_then(|outputs| outputs.get(map)) {
             Some(output) => Ok((*map, output.clone())),
             None => Err(Error::Peer(format!("output {map} of shuffle {} is gone", fetch.shuffle))),
         };
         let outputs = fetch.maps.iter().map(find).collect::<Result<Vec<_>>>()?;
         Ok(outputs.into_iter().flat_map(move |(map, output)| {
-            let start = output.segments.partition_point(|segment| segment.reduce < reduce);
-            let end = output.segments.partition_point(|segment| segment.reduce <= reduce);
+            let start = output.segments.partition_point(|segment| segment.reduce < reduces.start);
+            let end = output.segments.partition_point(|segment| segment.reduce < reduces.end);
             (start..end).map(move |index| {
                 let place = &output.segments[index].place;
                 let batch = if wants_records { output.load(place)? } else { Batch::Encoded(Bytes::new()) };

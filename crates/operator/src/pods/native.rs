@@ -33,8 +33,9 @@ impl Attempt<'_> {
             self.app.role_setting(role, "container.image").is_some()
                 || Draft::from_template(self.app.fields(role), role).main.image.is_some()
         };
-        self.is_r()
-            || matches!(self.app.program, Program::Example(_)) && Role::ALL.into_iter().any(has_own_image)
+        let runs_firesteel =
+            self.app.spec.language == Language::SQL || matches!(self.app.program, Program::Example(_));
+        self.is_r() || runs_firesteel && Role::ALL.into_iter().any(has_own_image)
     }
 
     fn binary(&self) -> String {

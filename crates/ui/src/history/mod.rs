@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use firesteel_contract::Progress;
 use firesteel_telemetry::event::{
-    Block, Entry, Event, Header, Micros, Outcome, StageInfo, TaskInfo, TaskMetrics,
+    Block, Entry, Event, Header, Micros, Outcome, QueryInfo, StageInfo, TaskInfo, TaskMetrics,
 };
 
 pub use parts::{Cached, Checkpoint, Ending, Executor, Failure, Job, Stage, Sums, Task, block_bytes};
@@ -14,7 +14,7 @@ pub use parts::{Cached, Checkpoint, Ending, Executor, Failure, Job, Stage, Sums,
 const KEPT_JOBS: usize = 1000;
 /// Beyond this, the oldest stages keep only their sums.
 const KEPT_TASKS: usize = 200_000;
-/// Of failures, checkpoints, freed datasets and lost executors.
+/// Of queries, failures, checkpoints, freed datasets and lost executors.
 const KEPT_OTHERS: usize = 200;
 
 /// All that is known about one attempt of an application.
@@ -36,6 +36,8 @@ pub struct History {
     pub(crate) released: VecDeque<Cached>,
     pub(crate) failures: VecDeque<Failure>,
     pub(crate) checkpoints: VecDeque<Checkpoint>,
+    /// Each with its number.
+    pub(crate) queries: VecDeque<(u64, QueryInfo)>,
     sums: Sums,
     progress: Progress,
     kept_tasks: usize,
@@ -90,6 +92,10 @@ impl History {
             }
             Event::Checkpoint { rdd, path, bytes, took, outcome } => {
                 push_bounded(&mut self.checkpoints, Checkpoint { rdd, path, bytes, took, outcome });
+            }
+            Event::Query(query) => {
+                let number = self.queries.back().map_or(0, |(last, _)| last + 1);
+                push_bounded(&mut self.queries, (number, *query));
             }
             Event::Ended { error } => (self.ending, self.is_live) = (Some(Ending { at, error }), false),
         }

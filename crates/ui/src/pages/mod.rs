@@ -1,6 +1,7 @@
 //! One function for each page, from a history to its sections.
 
 mod jobs;
+mod queries;
 mod resources;
 mod stage;
 
@@ -33,13 +34,16 @@ enum Kind {
     Jobs,
     Job,
     Stage,
+    Queries,
+    Query,
     Storage,
     Executors,
     Failures,
     Settings,
 }
 
-const TABS: [Kind; 5] = [Kind::Jobs, Kind::Storage, Kind::Executors, Kind::Failures, Kind::Settings];
+const TABS: [Kind; 6] =
+    [Kind::Jobs, Kind::Queries, Kind::Storage, Kind::Executors, Kind::Failures, Kind::Settings];
 const ROWS: usize = 100;
 
 /// The page that `query` asks for.
@@ -49,6 +53,10 @@ pub fn page(history: &History, query: &Query) -> Response {
         Kind::Jobs => Some(jobs::all(history, query)),
         Kind::Job => history.jobs.get(&id).map(|job| jobs::one(history, query, id, job)),
         Kind::Stage => history.stages.get(&id).map(|stage| stage::page(history, query, stage)),
+        Kind::Queries => Some(queries::all(history, query)),
+        Kind::Query => {
+            history.queries.iter().find(|(number, _)| *number == id).map(|(_, info)| queries::one(info))
+        }
         Kind::Storage => Some(resources::storage(history)),
         Kind::Executors => Some(resources::executors(history)),
         Kind::Failures => Some(resources::failures(history, query)),
@@ -56,12 +64,14 @@ pub fn page(history: &History, query: &Query) -> Response {
     };
     let (tab, title) = match query.page {
         Kind::Job | Kind::Stage => (Kind::Jobs, format!("{:?} {id}", query.page)),
+        Kind::Query => (Kind::Queries, format!("Query {id}")),
         page => (page, format!("{page:?}")),
     };
-    let tabs = TABS.map(|page| {
-        let style = if page == tab { "open" } else { "" }.into();
-        Cell { style, ..link(format!("{page:?}"), query.to(page, None)) }
-    });
+    let tabs =
+        TABS.into_iter().filter(|page| *page != Kind::Queries || !history.queries.is_empty()).map(|page| {
+            let style = if page == tab { "open" } else { "" }.into();
+            Cell { style, ..link(format!("{page:?}"), query.to(page, None)) }
+        });
     let (status, title) = match sections {
         Some(_) => (StatusCode::OK, title),
         None => (StatusCode::NOT_FOUND, format!("{title} does not exist, or is no longer kept")),
@@ -70,10 +80,7 @@ pub fn page(history: &History, query: &Query) -> Response {
         application: history.header.name.clone(),
         state: history.state(history.ending.as_ref()),
         title,
-        tabs: tabs
-            .into_iter()
-            .chain(query.app.as_ref().map(|_| link("All applications", "?".into())))
-            .collect(),
+        tabs: tabs.chain(query.app.as_ref().map(|_| link("All applications", "?".into()))).collect(),
         refreshes: history.is_live && matches!(query.page, Kind::Jobs | Kind::Job),
         sections: sections.unwrap_or_default(),
     };

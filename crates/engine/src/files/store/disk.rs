@@ -7,6 +7,8 @@ use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
+use itertools::Itertools;
 use rustix::fs::{Advice, CWD, RenameFlags, fadvise, renameat_with};
 use rustix::io::Errno;
 
@@ -39,6 +41,16 @@ impl Store for Disk {
         Ok(Box::new(file))
     }
 
+    fn read(&self, file: &Entry, range: Range<u64>) -> io::Result<Bytes> {
+        let len = range.end - range.start;
+        let (mut source, mut bytes) = (File::open(&file.path)?, Vec::with_capacity(len as usize));
+        source.seek(SeekFrom::Start(range.start))?;
+        if source.take(len).read_to_end(&mut bytes)? as u64 != len {
+            return Err(io::Error::other("it has changed since it was listed"));
+        }
+        Ok(bytes.into())
+    }
+
     fn put(&self, file: &Path, content: &[u8]) -> io::Result<()> {
         let draft = file.with_file_name(".draft");
         file.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -48,6 +60,10 @@ impl Store for Disk {
     fn remove(&self, folder: &Path) -> io::Result<()> {
         scratch::discard(folder);
         Ok(())
+    }
+
+    fn remove_file(&self, file: &Path) -> io::Result<()> {
+        fs::remove_file(file)
     }
 
     fn site(&self, target: &Path, name: &str) -> Site {
@@ -69,7 +85,14 @@ impl Store for Disk {
     }
 
     fn place(&self, part: &Part) -> io::Result<()> {
+        part.file.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::rename(&part.draft, &part.file)
+    }
+
+    fn settle(&self, top: &Path, parts: &[Part]) -> io::Result<()> {
+        let folders =
+            parts.iter().flat_map(|part| part.file.ancestors().skip(1).take_while(|folder| *folder != top));
+        folders.unique().chain([top]).try_for_each(sync)
     }
 
     fn publish(&self, staging: &Staging, parts: &[Part], (marker, content): (&str, &[u8])) -> Result<()> {
@@ -77,7 +100,7 @@ impl Store for Disk {
         let gather = || {
             parts.iter().try_for_each(|part| self.place(part))?;
             fs::write(output.join(marker), content)?;
-            sync(&output.join(marker)).and_then(|()| sync(output))
+            sync(&output.join(marker)).and_then(|()| self.settle(output, parts))
         };
         gather().on_path("commit", target)?;
         let moved =

@@ -9,9 +9,11 @@ mod s3_upload;
 
 use std::collections::HashMap;
 use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use firesteel_contract::{Conf, s3_object};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -28,11 +30,15 @@ pub trait Store: Send + Sync {
 
     fn open(&self, file: &Entry, offset: u64) -> io::Result<Box<dyn Read>>;
 
+    fn read(&self, file: &Entry, range: Range<u64>) -> io::Result<Bytes>;
+
     /// Writes or replaces a small file, in one step.
     fn put(&self, file: &Path, content: &[u8]) -> io::Result<()>;
 
     /// Removes a folder and all in it, if it is there.
     fn remove(&self, folder: &Path) -> io::Result<()>;
+
+    fn remove_file(&self, file: &Path) -> io::Result<()>;
 
     /// Where the output for `target` is gathered. `name` is for a hidden folder.
     fn site(&self, target: &Path, name: &str) -> Site;
@@ -46,6 +52,11 @@ pub trait Store: Send + Sync {
     /// Makes a finished draft its file, in one step.
     fn place(&self, part: &Part) -> io::Result<()>;
 
+    /// Returns once the placed parts, which lie beneath `top`, would survive a crash.
+    fn settle(&self, _top: &Path, _parts: &[Part]) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Makes the parts, and a marker file with its content, the whole of the target.
     fn publish(&self, staging: &Staging, parts: &[Part], marker: (&str, &[u8])) -> Result<()>;
 
@@ -54,18 +65,24 @@ pub trait Store: Send + Sync {
 }
 
 /// A file or a folder, as it was when it was found.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
+    /// Absolute, or a URL.
     pub path: PathBuf,
+    /// What it is.
     pub kind: Kind,
+    /// In bytes.
     pub len: u64,
     /// Changes when the file does: its ETag, or its time of modification.
     pub version: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What an [`Entry`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
+    /// A regular file, or an object.
     File,
+    /// A folder, or what the keys of some objects start with.
     Folder,
     /// A device, a pipe or a broken link.
     Other,
@@ -96,6 +113,7 @@ pub trait Draft: Write {
 }
 
 impl Entry {
+    /// The last part of its path.
     pub fn name(&self) -> std::borrow::Cow<'_, str> {
         self.path.file_name().unwrap_or_default().to_string_lossy()
     }

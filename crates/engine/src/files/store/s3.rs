@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytes::{Buf, Bytes};
@@ -13,7 +14,7 @@ use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use object_store::aws::AmazonS3;
 use object_store::path::Path as Key;
-use object_store::{GetOptions, GetRange, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode};
+use object_store::{GetOptions, GetRange, GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode};
 
 use super::s3_upload::{self, Upload};
 use super::{Draft, Entry, Kind, Part, Site, Store};
@@ -61,21 +62,16 @@ impl Store for Bucket {
         Ok(files.chain(listing.common_prefixes.iter().map(|child| folder(path(child)))).collect())
     }
 
-    /// Fails if the object was replaced since it was found, for its splits would no longer fit together.
     fn open(&self, file: &Entry, offset: u64) -> io::Result<Box<dyn Read>> {
         if offset >= file.len {
             return Ok(Box::new(io::empty()));
         }
-        let if_match = Some(file.version.clone()).filter(|tag| !tag.is_empty());
-        let options = GetOptions { range: Some(GetRange::Offset(offset)), if_match, ..GetOptions::default() };
-        match block_on(self.0.get_opts(&key(&file.path)?, options)) {
-            Err(object_store::Error::Precondition { .. }) => {
-                Err(io::Error::other("it has changed since it was listed"))
-            }
-            response => {
-                Ok(Box::new(Download { piece: Bytes::new(), rest: response?.into_stream().fuse().boxed() }))
-            }
-        }
+        let rest = self.get(file, GetRange::Offset(offset))?.into_stream().fuse().boxed();
+        Ok(Box::new(Download { piece: Bytes::new(), rest }))
+    }
+
+    fn read(&self, file: &Entry, range: Range<u64>) -> io::Result<Bytes> {
+        if range.is_empty() { Ok(Bytes::new()) } else { Ok(block_on(self.get(file, range.into())?.bytes())?) }
     }
 
     fn put(&self, file: &Path, content: &[u8]) -> io::Result<()> {
@@ -84,6 +80,10 @@ impl Store for Bucket {
 
     fn remove(&self, folder: &Path) -> io::Result<()> {
         block_on(self.delete_within(&key(folder)?, |_| true))
+    }
+
+    fn remove_file(&self, file: &Path) -> io::Result<()> {
+        Ok(block_on(self.0.delete(&key(file)?))?)
     }
 
     /// Inside the target, since a policy may allow writing nowhere else.
@@ -130,6 +130,18 @@ impl Store for Bucket {
 }
 
 impl Bucket {
+    /// Fails if the object was replaced since it was found, for its parts would no longer fit together.
+    fn get(&self, file: &Entry, range: GetRange) -> io::Result<GetResult> {
+        let if_match = Some(file.version.clone()).filter(|tag| !tag.is_empty());
+        let options = GetOptions { range: Some(range), if_match, ..GetOptions::default() };
+        match block_on(self.0.get_opts(&key(&file.path)?, options)) {
+            Err(object_store::Error::Precondition { .. }) => {
+                Err(io::Error::other("it has changed since it was listed"))
+            }
+            response => Ok(response?),
+        }
+    }
+
     /// The old marker goes first and the new one comes last, for the tools that go by markers alone.
     async fn replace(&self, site: &Site, parts: &[Part], (marker, content): (&str, &[u8])) -> io::Result<()> {
         let (target, drafts) = (key(&site.files)?, key(&site.drafts)?);

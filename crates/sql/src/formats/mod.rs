@@ -1,0 +1,30 @@
+//! Tables in files: which files a path means (`table`), how a task reads its share (`scan`), and how output is
+//! published (`write`). The rest are the formats, and what those share.
+
+mod builder;
+pub mod conform;
+pub mod csv;
+pub mod json;
+mod lines;
+mod options;
+mod orc;
+mod parquet;
+mod partition;
+mod scan;
+mod table;
+mod text;
+pub mod write;
+
+pub use options::{Format, Options};
+pub use scan::{Scan, Span, Split};
+pub use table::{FileTable, Listing};
+
+use std::fmt::Display;
+
+use firesteel_engine::files::Entry;
+
+use crate::Error;
+
+fn in_file(file: &Entry, problem: impl Display) -> Error {
+    Error::Invalid(format!("{}: {problem}", file.path.display()))
+}

@@ -1,0 +1,186 @@
+//! What computes a DataFrame, or keeps it.
+
+use std::fmt::Write;
+
+use arrow::array::RecordBatch;
+use datafusion_common::tree_node::{TreeNode, TreeNodeRecursion};
+use firesteel_engine::Rdd;
+use itertools::Itertools;
+use serde::de::DeserializeOwned;
+
+use super::{DataFrame, count_rows};
+use crate::analysis::nodes::{Read, downcast};
+use crate::formats::conform::export_batch;
+use crate::formats::json;
+use crate::functions::kernel::Instance;
+use crate::operators::{Batch, batches, chunks, encode};
+use crate::planner::{Planner, Source, optimize, sources};
+use crate::values::text;
+use crate::{Error, Result, with_deep_stack};
+
+impl DataFrame {
+    fn execute<T>(&self, action: &str, body: impl FnOnce(&mut Planner) -> Result<T>) -> Result<T> {
+        Ok(self.session.execute(self.text.as_deref().unwrap_or(action), body)?.0)
+    }
+
+    /// The rows as queries hold them.
+    pub(super) fn batches(&self, action: &str) -> Result<Vec<RecordBatch>> {
+        if let Some(Read { source: Source::Local(batch), schema }) = downcast(&self.relation.plan)
+            && self
+                .relation
+                .visible()
+                .map(|column| column.id())
+                .eq(schema.fields().iter().map(|field| Some(&**field.name())))
+        {
+            return Ok(vec![batch.clone()]);
+        }
+        Ok(self
+            .execute(action, |planner| Ok(planner.rows_of(&self.relation)?.rdd.collect()?))?
+            .into_iter()
+            .map(|batch| batch.0)
+            .collect())
+    }
+
+    /// Its rows, as Arrow's batches.
+    pub fn collect(&self) -> Result<Vec<RecordBatch>> {
+        let fields = self.schema();
+        self.batches("collect")?.iter().map(|batch| export_batch(batch, &fields)).collect()
+    }
+
+    /// Its rows as tuples, or as structs whose fields are in the order of its columns. Each value is read from its JSON.
+    pub fn collect_as<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let (fields, options, mut rows) =
+            (self.schema(), self.session.options(Some("json"), &[])?, Vec::new());
+        for batch in self.batches("collect")? {
+            let members = batch
+                .columns()
+                .iter()
+                .zip(&fields)
+                .map(|(array, field)| json::writer(array, &field.ty, &options));
+            let write = text::joined(["[", ",", "]"], members.collect::<Result<_>>()?);
+            for row in 0..batch.num_rows() {
+                let mut text = String::new();
+                write(&mut text, row)?;
+                rows.push(serde_json::from_str(&text).map_err(|error| {
+                    Error::other(format!("the row {text} is no {}: {error}", std::any::type_name::<T>()))
+                })?);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// How many rows it has.
+    pub fn count(&self) -> Result<u64> {
+        Ok(self
+            .group_by([])
+            .agg([count_rows()])?
+            .described("count")
+            .collect_as::<(u64,)>()?
+            .iter()
+            .map(|(count,)| count)
+            .sum())
+    }
+
+    /// Its batches, as [`collect`](Self::collect) would give them. The stages before its last run now.
+    pub fn to_rdd(&self) -> Result<Rdd<Batch>> {
+        let rdd = self.execute("to_rdd", |planner| planner.packed(&self.relation))?;
+        Ok(rdd.map_chunks("export", self.schema(), |fields, _, _, input| {
+            Ok(chunks(Box::new(batches(input).map(move |batch| export_batch(&batch?, &fields)))))
+        }))
+    }
+
+    /// The same rows, which executors keep in memory or on disk from their first use until no DataFrame needs them.
+    pub fn cache(&self) -> Result<Self> {
+        self.reading(Source::Cached(self.session.new_cache(self.relation.clone())))
+    }
+
+    /// Saves its rows now, and gives a DataFrame that reads them. A later attempt of the application does not compute
+    /// them again, unless the query or its input has changed.
+    pub fn checkpoint(&self) -> Result<Self> {
+        let (name, version) =
+            (format!("frame-{}", self.session.next_id()), with_deep_stack(|| self.version())?);
+        let compute = || self.execute("checkpoint", |planner| planner.packed(&self.relation));
+        self.reading(Source::Rdd(
+            self.session.context().checkpoint_of(
+                &name,
+                version.as_deref().ok_or("it reads an RDD"),
+                compute,
+            )?,
+            None,
+        ))
+    }
+
+    fn reading(&self, source: Source) -> Result<Self> {
+        self.derive(|binder, input| {
+            let mut output = binder.read(source, &input.fields())?;
+            for (new, old) in output.columns.iter_mut().zip(input.visible()) {
+                (new.qualifier, new.identity) = (old.qualifier.clone(), old.id().map(str::to_owned));
+            }
+            Ok(output)
+        })
+    }
+
+    /// All that its rows depend on, unless that cannot be told.
+    fn version(&self) -> Result<Option<String>> {
+        let (mut text, mut plans) = (
+            format!("{:?}", self.relation.visible().map(|column| column.id()).collect_vec()),
+            vec![self.relation.plan.clone()],
+        );
+        for source in sources(&self.relation.plan) {
+            let _ = match source {
+                Source::Files(table) => write!(
+                    text,
+                    "{:?}",
+                    (&table.options.given, &table.options.zone.name, table.fields(), &table.listing().files)
+                ),
+                Source::Local(batch) => write!(text, "{:x}", xxhash_rust::xxh3::xxh3_128(&encode(&batch)?)),
+                Source::Rdd(rdd, _) if rdd.checkpoint_path().is_none() => return Ok(None),
+                Source::Cached(cached) => {
+                    write!(text, "{}", plans.push_mut(cached.relation.plan.clone()).display())
+                }
+                _ => Ok(()),
+            };
+        }
+        for plan in plans {
+            // The text of a plan leaves out what is inside a call: its types, its mode and its lambdas.
+            let _ = write!(text, "{}", plan.display_indent_schema());
+            plan.apply_with_subqueries(|node| {
+                node.apply_expressions(|expr| {
+                    expr.apply(|expr| {
+                        let own = if let datafusion_expr::Expr::ScalarFunction(call) = expr {
+                            call.func.inner().downcast_ref::<Instance>()
+                        } else {
+                            None
+                        };
+                        text.extend(
+                            own.map(|own| format!("{:?}", own.call))
+                                .or(expr.as_literal().map(|value| format!("{value:?}"))),
+                        );
+                        Ok(TreeNodeRecursion::Continue)
+                    })
+                })
+            })?;
+        }
+        Ok(Some(text))
+    }
+
+    /// Its plan, after the optimiser. Nothing runs, so the order and the methods of joins are not yet chosen.
+    pub fn explain(&self) -> Result<String> {
+        with_deep_stack(|| Ok(optimize((*self.relation.plan).clone())?.display_indent().to_string()))
+    }
+
+    /// Computes it, and gives the steps that ran with their counts of rows.
+    pub fn explain_run(&self) -> Result<String> {
+        let (_, steps) = self.session.execute(self.text.as_deref().unwrap_or("explain"), |planner| {
+            Ok(planner.rows_of(&self.relation)?.rdd.count()?)
+        })?;
+        Ok(steps
+            .iter()
+            .map(|step| {
+                format!("{}{} ({} rows) {}", "  ".repeat(step.depth), step.name, step.rows, step.detail)
+                    .trim_end()
+                    .to_owned()
+            })
+            .join("\n"))
+    }
+}

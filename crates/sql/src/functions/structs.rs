@@ -1,0 +1,63 @@
+//! Structs.
+
+use super::{Function, bind, kernel, syntax};
+use crate::Result;
+use crate::analysis::{Binder, Typed};
+use crate::syntax::tree::Expr;
+use crate::types::{Field, Type};
+use crate::values::arrays::{member, natives, of_members};
+
+pub const FUNCTIONS: &[Function] = &[
+    syntax("struct(any...)", |binder, args| {
+        let members = binder.arguments(args)?.into_iter().enumerate();
+        binder.structure(
+            members
+                .map(|(index, (name, value))| (name.unwrap_or_else(|| format!("col{}", index + 1)), value)),
+        )
+    }),
+    bind("named_struct(any...)", |binder, args| {
+        let named = |pair: &[Typed]| match (binder.constant(&pair[0])?.as_string(), pair.get(1)) {
+            (Some(name), Some(value)) => Ok((name.to_owned(), value.clone())),
+            _ => Err(binder.mismatch("named_struct", &args, "a constant name before each value")),
+        };
+        binder.structure(args.chunks(2).map(named).collect::<Result<Vec<_>>>()?)
+    }),
+    kernel("_struct(any...)", |args| match &args.call.returns {
+        Type::Struct(fields) => of_members(fields, args.all()?, None, args.rows),
+        _ => args.array(0),
+    }),
+    kernel("_member(any, int)", |args| member(&args.array(0)?, natives::<i32>(&args.arrays[1])[0] as usize)),
+    kernel("_members(any, int)", |args| {
+        let lists = args.lists(0)?;
+        lists.with_elements(member(&lists.elements, natives::<i32>(&args.arrays[1])[0] as usize)?)
+    }),
+    syntax("arrays_zip(any, any...)", zip),
+];
+
+fn zip(binder: &Binder, args: &[Expr]) -> Result<Typed> {
+    let (names, arrays): (Vec<_>, Vec<_>) = binder.arguments(args)?.into_iter().unzip();
+    let positions = || (1..=arrays.len()).map(|position| format!("${position}"));
+    let (all, members) = (
+        positions().collect::<Vec<_>>(),
+        positions().map(|array| format!("get({array}, i)")).collect::<Vec<_>>(),
+    );
+    let longest = format!(
+        "array_max(array({}))",
+        all.iter().map(|array| format!("array_size({array})")).collect::<Vec<_>>().join(", ")
+    );
+    let is_null = all.iter().map(|array| format!("{array} is null")).collect::<Vec<_>>().join(" or ");
+    let zipped = binder.expand(
+        &format!(
+            "if({is_null}, null, transform(array_repeat(0, {longest}), (x, i) -> struct({})))",
+            members.join(", ")
+        ),
+        &arrays,
+    )?;
+    let field = |(index, (name, array)): (usize, (Option<String>, &Typed))| {
+        Field::new(name.unwrap_or(index.to_string()), array.ty.element().unwrap_or(Type::Null))
+    };
+    binder.cast(
+        zipped,
+        &Type::array(Type::Struct(names.into_iter().zip(&arrays).enumerate().map(field).collect())),
+    )
+}

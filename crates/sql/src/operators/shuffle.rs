@@ -1,0 +1,100 @@
+//! The map side of a shuffle: which bucket each row goes to.
+
+use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow::compute::{concat_batches, take_record_batch};
+use arrow::row::{RowConverter, Rows, SortField};
+use datafusion_common::hash_utils::{RandomState, create_hashes};
+use serde::{Deserialize, Serialize};
+
+use super::simple::evaluate;
+use super::{BATCH_ROWS, Batch, Batches, Scalar, SortKey, batch_of, compact, size_of};
+use crate::Result;
+
+/// What a task gathers before it deals the rows out, so that each bucket gets many at once.
+const GATHERED_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Route {
+    /// To the one bucket.
+    Together,
+    Hash(Vec<Scalar>),
+    /// By the hash of the whole row. To deal rows out in turn would lose some if a task ran again in another order.
+    Even,
+    /// By the keys that each bucket but the first starts at.
+    Range(Vec<SortKey>, Batch),
+}
+
+/// Equal values have equal hashes in every process of the application.
+pub fn hashes(keys: &[ArrayRef], rows: usize) -> Result<Vec<u64>> {
+    let mut hashes = vec![0; rows];
+    create_hashes(keys, &RandomState::with_seed(0x5f1e_57ee), &mut hashes)?;
+    Ok(hashes)
+}
+
+/// The keys as bytes that are in their order.
+pub fn sortable(keys: &[SortKey], values: &[ArrayRef]) -> Result<Rows> {
+    let field = |(key, values): (&SortKey, &ArrayRef)| {
+        SortField::new_with_options(
+            values.data_type().clone(),
+            arrow::compute::SortOptions::new(key.is_descending, key.nulls_first),
+        )
+    };
+    Ok(RowConverter::new(keys.iter().zip(values).map(field).collect())?.convert_columns(values)?)
+}
+
+impl Route {
+    /// The next pieces of the input with their buckets, or none at its end.
+    pub fn next(&self, input: &mut Batches, buckets: usize, partition: usize) -> Result<Vec<(usize, Batch)>> {
+        let Some(batch) = gather(input, buckets * BATCH_ROWS)? else { return Ok(Vec::new()) };
+        let values =
+            |keys: &[Scalar]| evaluate(&Scalar::each_physical(keys, batch.schema_ref(), partition)?, &batch);
+        let by_hash = |keys: &[ArrayRef]| -> Result<_> {
+            Ok(hashes(keys, batch.num_rows())?
+                .into_iter()
+                .map(|hash| (((hash >> 32) * buckets as u64) >> 32) as usize)
+                .collect())
+        };
+        let targets: Vec<usize> = match self {
+            Self::Hash(keys) if buckets > 1 => by_hash(&values(keys)?)?,
+            Self::Even if buckets > 1 => by_hash(batch.columns())?,
+            Self::Range(keys, Batch(starts)) => {
+                let own =
+                    sortable(keys, &values(&Vec::from_iter(keys.iter().map(|key| key.value.clone())))?)?;
+                let starts = sortable(keys, starts.columns())?;
+                let starts = Vec::from_iter(&starts);
+                own.iter().map(|row| starts.partition_point(|start| *start <= row)).collect()
+            }
+            _ => return Ok(vec![(0, Batch(compact(&batch)?))]),
+        };
+        let mut rows = vec![Vec::new(); buckets];
+        targets.into_iter().zip(0u32..).for_each(|(bucket, row)| rows[bucket].push(row));
+        let piece = |(bucket, rows): (usize, Vec<u32>)| {
+            let piece = if batch.num_columns() == 0 {
+                batch.slice(0, rows.len())
+            } else {
+                take_record_batch(&batch, &UInt32Array::from(rows))?
+            };
+            Ok((bucket, Batch(compact(&piece)?)))
+        };
+        rows.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()).map(piece).collect()
+    }
+}
+
+/// About `wanted` rows as one batch, or fewer if they are large.
+pub fn gather(input: &mut Batches, wanted: usize) -> Result<Option<RecordBatch>> {
+    let (mut batches, mut size) = (Vec::new(), firesteel_engine::Size::default());
+    while size.rows < (wanted - wanted / 8) as u64
+        && size.bytes < GATHERED_BYTES
+        && let Some(batch) = input.next().transpose()?
+    {
+        size += size_of(&batch);
+        // A few rows of each of many batches would keep all of those alive.
+        batches.push(if batch.num_rows() < BATCH_ROWS / 8 { compact(&batch)? } else { batch });
+    }
+    concatenate(&batches)
+}
+
+pub fn concatenate(batches: &[RecordBatch]) -> Result<Option<RecordBatch>> {
+    let Some(first) = batches.iter().find(|batch| batch.num_rows() > 0) else { return Ok(None) };
+    Ok(Some(concat_batches(batch_of(first.columns().to_vec(), first.num_rows())?.schema_ref(), batches)?))
+}

@@ -1,0 +1,303 @@
+//! Writing rows to a folder or a table.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use firesteel_engine::files::{Kind, Placement};
+use firesteel_engine::keys;
+
+use super::catalog::{Entry, exists};
+use super::{Content, Session};
+use crate::analysis::{Attribute, Binder, Relation};
+use crate::error::invalid;
+use crate::formats::write::{Writing, folder_of};
+use crate::formats::{FileTable, Options};
+use crate::operators::sort::Sort;
+use crate::operators::{Scalar, SortKey, batches};
+use crate::syntax::tree::{Expr, TableDefinition};
+use crate::types::coercion::can_store;
+use crate::types::{Field, same_name};
+use crate::{Error, Result};
+
+/// What a write does where there is data already.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SaveMode {
+    /// It fails.
+    #[default]
+    ErrorIfExists,
+    /// It does nothing.
+    Ignore,
+    /// It adds files.
+    Append,
+    /// It replaces the data, which stays whole until every task has succeeded.
+    Overwrite,
+}
+
+pub struct Target {
+    pub path: PathBuf,
+    pub options: Options,
+    pub partition_by: Vec<String>,
+    pub mode: SaveMode,
+    /// The folder, such as `year=2024/`, beyond which nothing is overwritten.
+    pub scope: String,
+}
+
+impl Session {
+    pub(crate) fn save(
+        &self,
+        text: &str,
+        relation: &Relation,
+        Target { path, options, partition_by, mode, scope }: Target,
+    ) -> Result<()> {
+        let (files, mut columns) = (self.context().files(), Vec::from_iter(relation.visible().cloned()));
+        let (path, stored) = (files.resolve(&path)?, columns.len().saturating_sub(partition_by.len()));
+        for (done, name) in partition_by.iter().enumerate() {
+            let index =
+                columns[..columns.len() - done].iter().position(|column| same_name(&column.name, name));
+            let column = columns.remove(index.ok_or_else(|| {
+                invalid!(PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA, "there is no column `{name}` to partition by")
+            })?);
+            columns.push(column);
+        }
+        let relation = Relation { plan: relation.plan.clone(), columns };
+        let overwrite_mode = options
+            .given
+            .overwrite_mode
+            .clone()
+            .map_or_else(|| self.settings().conf.get(keys::OVERWRITE_MODE), Ok)?;
+        let is_dynamic = match &*overwrite_mode.to_lowercase() {
+            "dynamic" => scope.matches('/').count() < partition_by.len(),
+            "static" => false,
+            other => {
+                return Err(Error::other(format!(
+                    "partitionOverwriteMode is static or dynamic, and not {other}"
+                )));
+            }
+        };
+        let fields = relation.fields();
+        let writing = Writing {
+            options,
+            stored: fields[..stored].to_vec(),
+            partition_by: fields[stored..].to_vec(),
+            id: uuid::Uuid::new_v4().to_string(),
+        };
+        writing.check()?;
+        let placement = match mode {
+            SaveMode::Ignore if files.find(&path)?.is_some() => return Ok(()),
+            SaveMode::ErrorIfExists | SaveMode::Ignore => Placement::New,
+            SaveMode::Overwrite if !is_dynamic && scope.is_empty() => Placement::Replace,
+            _ => Placement::Add,
+        };
+        let publication = self.context().publication(&path, placement)?;
+        let (written, _) = self.execute(text, |planner| {
+            let mut rows = planner.rows_of(&relation)?;
+            if stored < fields.len() {
+                let sort = Sort {
+                    input: rows.layout(),
+                    keys: (stored..fields.len()).map(Scalar::column).map(SortKey::ascending).collect(),
+                    fetch: None,
+                };
+                rows = planner.then(rows, sort, "by folder");
+            }
+            let captured = (writing.clone(), publication.drafts());
+            Ok(rows.rdd.run_job(
+                "write",
+                0..rows.rdd.num_partitions(),
+                captured,
+                |(writing, drafts), task, input| Ok(writing.write(task, drafts, batches(input))?),
+            )?)
+        })?;
+        let (folders, written): (HashSet<_>, Vec<_>) = written.into_iter().flatten().unzip();
+        publication.commit(written)?;
+        // The old files go last, so that a crash between the two steps loses nothing.
+        if mode == SaveMode::Overwrite && placement == Placement::Add {
+            let mut open = Vec::from_iter(
+                if is_dynamic { folders } else { HashSet::from([scope]) }
+                    .into_iter()
+                    .map(|folder| path.join(folder.trim_end_matches('/'))),
+            );
+            while let Some(folder) = open.pop() {
+                for entry in
+                    if files.find(&folder)?.is_some() { files.children(&folder)? } else { Vec::new() }
+                {
+                    match entry.kind {
+                        Kind::Folder => open.push(entry.path),
+                        _ if entry.name().contains(&writing.id) => {}
+                        _ => files.remove_file(&entry.path)?,
+                    }
+                }
+            }
+        }
+        self.changed(&path)
+    }
+}
+
+impl Binder<'_> {
+    /// `CREATE TABLE`, with the rows of `AS` if it has that. Any mode but the default is for a table that exists.
+    pub fn create_table(
+        &self,
+        text: &str,
+        path: &[String],
+        definition: TableDefinition,
+        rows: Option<Relation>,
+        mode: SaveMode,
+    ) -> Result<()> {
+        let (session, TableDefinition { columns, format, options, partition_by }) =
+            (self.session(), definition);
+        let database = session.database();
+        let name = session.catalog().name(path, &database)?;
+        let old = session.catalog().entries.get(&name).cloned();
+        match (&old, mode, &rows) {
+            (Some(_), SaveMode::Ignore, _) => return Ok(()),
+            (Some(_), SaveMode::Append, Some(rows)) => {
+                return self.insert(
+                    text,
+                    &name,
+                    rows.clone(),
+                    Some(rows.fields().into_iter().map(|field| field.name).collect()),
+                    &[],
+                    false,
+                );
+            }
+            (Some(Entry { is_view: false, .. }), SaveMode::Overwrite, Some(_)) | (None, ..) => {}
+            _ => return Err(exists(&name)),
+        }
+        let location = location(&options);
+        let folder = location.clone().map_or_else(|| session.managed_path(&name), Ok)?;
+        let schema = match &rows {
+            Some(_) if !columns.is_empty() => {
+                return Err(Error::other("a table takes its columns from AS, or lists them, but not both"));
+            }
+            Some(rows) => Some(rows.fields()),
+            None => Some(columns).filter(|columns| !columns.is_empty()),
+        };
+        if let Some(rows) = &rows {
+            let mode = if mode == SaveMode::Overwrite || mode == SaveMode::Append && location.is_some() {
+                mode
+            } else {
+                SaveMode::ErrorIfExists
+            };
+            let mut options = session.options(format.as_deref(), &options)?;
+            options.given.overwrite_mode = Some("static".into());
+            session.save(
+                text,
+                rows,
+                Target {
+                    path: folder.clone(),
+                    options,
+                    partition_by: partition_by.clone(),
+                    mode,
+                    scope: String::new(),
+                },
+            )?;
+        } else if location.is_none() {
+            // Files that an earlier application left there are not this table's to drop.
+            drop(session.context().publication(&folder, Placement::New)?);
+        }
+        let table = session.open(
+            format.as_deref(),
+            &options,
+            &[folder],
+            schema.clone(),
+            schema.is_some().then_some(&partition_by),
+        )?;
+        session.catalog().entries.insert(
+            name,
+            Entry { content: Content::Files(table), is_view: false, is_managed: location.is_none() },
+        );
+        Ok(())
+    }
+
+    pub fn file_table(&self, path: &[String]) -> Result<Arc<FileTable>> {
+        match self.session().entry(path)?.1.content.uncached() {
+            Content::Files(table) if table.paths.len() == 1 => Ok(table.clone()),
+            _ => Err(invalid!(
+                EXPECT_TABLE_NOT_VIEW,
+                "`{}` is a view of a query, and has no files",
+                path.join(".")
+            )),
+        }
+    }
+
+    /// With no `names`, the rows have the table's columns in order, but for those of `partition`.
+    pub fn insert(
+        &self,
+        text: &str,
+        path: &[String],
+        rows: Relation,
+        names: Option<Vec<String>>,
+        partition: &[(String, Option<Expr>)],
+        overwrites: bool,
+    ) -> Result<()> {
+        let table = self.file_table(path)?;
+        let (fields, mut given) = (table.fields(), Vec::new());
+        for (name, value) in partition {
+            let field = table.partition_by.iter().find(|field| same_name(&field.name, name));
+            let field = field
+                .ok_or_else(|| invalid!(NON_PARTITION_COLUMN, "the table is not partitioned by `{name}`"))?;
+            if let Some(value) = value {
+                given.push(Attribute::new(
+                    &field.name,
+                    self.constant(&self.strictly().cast(self.bind(value)?, &field.ty)?)?,
+                ));
+            }
+        }
+        let fixed = Vec::from_iter(table.partition_by.iter().map_while(|field| {
+            given.iter().find(|own| own.name == field.name)?.value.as_literal()?.to_array().ok()
+        }));
+        if fixed.len() < given.len() {
+            return Err(Error::unsupported("a value for a partition column that comes after one with none"));
+        }
+        let names = names.unwrap_or_else(|| {
+            fields
+                .iter()
+                .map(|field| field.name.clone())
+                .filter(|name| !given.iter().any(|own| own.name == *name))
+                .collect()
+        });
+        if let Some(name) = names.iter().find(|name| !fields.iter().any(|field| same_name(&field.name, name)))
+        {
+            return Err(invalid!(UNRESOLVED_COLUMN, "the table has no column `{name}`"));
+        }
+        if rows.visible().count() != names.len() {
+            return Err(invalid!(
+                INSERT_COLUMN_ARITY_MISMATCH,
+                "the table takes ({}), and the rows have {} columns",
+                names.join(", "),
+                rows.visible().count()
+            ));
+        }
+        let rows = rows.with_names(&names)?;
+        let column = |Field { name, ty }: &Field| match given
+            .iter()
+            .chain(&rows.columns)
+            .find(|own| same_name(&own.name, name))
+            .map(|own| own.value.clone())
+        {
+            Some(value) if !can_store(&value.ty, ty) => Err(invalid!(
+                INCOMPATIBLE_DATA_FOR_TABLE,
+                "`{name}` is {}, and cannot take {} without a cast",
+                ty.sql(),
+                value.ty.sql()
+            )),
+            value => Ok(Attribute::new(
+                name,
+                self.strictly().cast(value.unwrap_or(crate::analysis::Typed::null(ty.clone())), ty)?,
+            )),
+        };
+        let columns = fields.iter().map(column).collect::<Result<_>>()?;
+        let target = Target {
+            path: table.paths[0].clone(),
+            options: table.options.clone(),
+            partition_by: table.partition_by.iter().map(|field| field.name.clone()).collect(),
+            mode: if overwrites { SaveMode::Overwrite } else { SaveMode::Append },
+            scope: folder_of(&fixed, &table.partition_by, 0, &table.options)?,
+        };
+        self.session().save(text, &self.project(rows, columns)?, target)
+    }
+}
+
+pub fn location(options: &[(String, String)]) -> Option<PathBuf> {
+    options.iter().rfind(|(key, _)| key.eq_ignore_ascii_case("path")).map(|(_, path)| path.into())
+}
