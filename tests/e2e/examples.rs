@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
 
+use itertools::Itertools;
+
 use crate::repository;
 use crate::sandbox::{Sandbox, names};
 
@@ -21,6 +23,17 @@ pub fn top_words(count: usize) -> String {
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| Reverse(*count));
     counts.iter().take(count).map(|(word, count)| format!("{word}\t{count}\n")).collect()
+}
+
+pub fn link_counts() -> String {
+    let text = data("links.txt");
+    let counts = text.lines().skip(1).map(|line| line.split_once(' ').unwrap().1).counts();
+    let rows = counts
+        .into_iter()
+        .filter(|(_, count)| *count >= 2)
+        .sorted()
+        .map(|(page, count)| format!("{page},{count}\n"));
+    format!("target,links\n{}", String::from_iter(rows))
 }
 
 pub fn page_ranks() -> String {
@@ -79,4 +92,9 @@ fn spark_pi_is_picked_by_its_class() {
         Sandbox::new().firesteel(&["submit", "--class", "SparkPi", "3"]).output(),
         "Pi is roughly 3.141593\n"
     );
+}
+
+#[test]
+fn the_sql_job_counts_links() {
+    assert_eq!(Sandbox::new().firesteel(&["run", &manifest("sql-job")]).output(), link_counts());
 }

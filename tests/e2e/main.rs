@@ -14,6 +14,7 @@ mod r;
 mod resume;
 mod s3;
 mod sandbox;
+mod sql;
 mod ui;
 
 use std::env;

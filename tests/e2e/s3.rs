@@ -218,3 +218,11 @@ fn processes_share_scripts_files_checkpoints_and_output_through_a_bucket() {
         (10_000, vec![])
     );
 }
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn tables_are_written_and_read_as_on_a_disk() {
+    let server = Server::start();
+    crate::sql::files::check_tables(&firesteel_sql::Session::new(&server.spark()).unwrap(), "s3a://data");
+    assert_eq!((server.keys(), server.unfinished_uploads()), (vec!["t/_SUCCESS".to_owned()], Vec::new()));
+}

@@ -85,16 +85,25 @@ impl Sandbox {
         eventually_eq(|| (self.processes(), names(&self.0.path().join("tmp"))), (Vec::new(), Vec::new()));
     }
 
-    /// The command lines of all that was started here, however indirectly. They inherit the variable.
-    fn processes(&self) -> Vec<String> {
+    /// Kills one of the processes that were started here, whose command line has this word.
+    pub fn kill(&self, word: &str) {
+        let (id, _) =
+            self.processes().into_iter().find(|(_, line)| line.split('\0').any(|own| own == word)).unwrap();
+        rustix::process::kill_process(
+            rustix::process::Pid::from_raw(id).unwrap(),
+            rustix::process::Signal::KILL,
+        )
+        .unwrap();
+    }
+
+    /// The ids and the command lines of all that was started here, however indirectly. They inherit the variable.
+    fn processes(&self) -> Vec<(i32, String)> {
         let mark = format!("SANDBOX={}\0", self.0.path().display());
-        let read = |process: &Path, file| {
-            String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned()
+        let read = |id: &i32, file| {
+            String::from_utf8_lossy(&fs::read(format!("/proc/{id}/{file}")).unwrap_or_default()).into_owned()
         };
-        let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        all.filter(|process| read(process, "environ").contains(&mark))
-            .map(|process| read(&process, "cmdline"))
-            .collect()
+        let all = names(Path::new("/proc")).into_iter().filter_map(|name| name.parse().ok());
+        all.filter(|id| read(id, "environ").contains(&mark)).map(|id| (id, read(&id, "cmdline"))).collect()
     }
 }
 

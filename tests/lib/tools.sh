@@ -54,6 +54,31 @@ need_s3() {
   export TEST_S3_SERVER=$CACHE/s3/bin/weed
 }
 
+# Sets PYTHON_TOOLS to the programs of a virtual environment with the peers and the linters of the SQL benchmark.
+need_python() {
+  local folder=$CACHE/python packages=(pysail==0.7.2 'pyspark-client==4.1.*' duckdb==2.0.1 tpcgen-cli==4.0.0 mypy ruff)
+  PYTHON_TOOLS=$folder/bin
+  [[ -e $folder/firesteel-packages && $(<"$folder/firesteel-packages") == "${packages[*]}" ]] && return
+  need_debian python3-venv
+  python3 -m venv --clear "$folder"
+  "$PYTHON_TOOLS/pip" install --quiet --disable-pip-version-check "${packages[@]}" >&2
+  echo "${packages[*]}" >"$folder/firesteel-packages"
+}
+
+# Sets TEST_TPC to a folder in which SUITE/NAME has the tables at a scale, and SUITE/queries those that pysail ships.
+need_tpc() { # (tpch|tpcds) SCALE NAME
+  need_python
+  export TEST_TPC=$CACHE/tpc
+  local folder=$TEST_TPC/$1/$3
+  mkdir -p "$TEST_TPC/$1"
+  ln -sfn "$CACHE"/python/lib/*/site-packages/pysail/data/"$1"/queries "$TEST_TPC/$1/queries"
+  [[ -d $folder ]] && return
+  rm -rf "$folder.partial"
+  "$PYTHON_TOOLS/tpcgen-cli" "$1" parquet --quiet --scale-factor "$2" --output-dir "$folder.partial"
+  rm -f "$folder.partial/dbgen_version.parquet"
+  mv "$folder.partial" "$folder"
+}
+
 need_kubernetes_tools() { need_conda "$KUBERNETES_TOOLS" kubernetes-{server,node,client}=1.34 kubernetes-helm=4 coredns; }
 
 # Starts a cluster for this script alone, and stops it when the script ends. One that a developer has

@@ -2,7 +2,8 @@
 # Builds the jobs for both engines, and runs one in the current `scale` and `mode`.
 
 need_spark
-cargo_in_root build --quiet --locked --release --package firesteel --bin firesteel --example bench-rdd
+cargo_in_root build --quiet --locked --release --package firesteel --bin firesteel
+cargo_in_root build --quiet --locked --profile bench --package firesteel-engine --example bench-rdd
 javac -proc:none -cp "$SPARK_HOME/jars/*" -d "$WORK/classes" "$ROOT/tests/benchmarks/rdd/Jobs.java"
 jar --create --file "$WORK/jobs.jar" -C "$WORK/classes" .
 

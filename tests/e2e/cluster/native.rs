@@ -33,6 +33,10 @@ fn scenario(name: &str, arguments: &[&str], patch: serde_json::Value) -> App {
 }
 
 cluster_tests! {
+    fn a_sql_job_needs_no_image() {
+        run_example("sql-job", &examples::link_counts()).delete();
+    }
+
     fn word_count_runs_and_leaves_nothing_when_deleted() {
         let app = run_example("word-count", &examples::top_words(10));
         DEFAULT.kubectl("wait --for=condition=Completed sparkapp/word-count");

@@ -2,13 +2,15 @@
 
 mod prompt;
 
+use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use firesteel_api::resource::{Language, SparkApplicationSpec};
-use firesteel_engine::SparkContext;
+use firesteel_engine::{SparkContext, keys};
 use firesteel_sql::{Layout, Script, Session};
 
 use crate::submit::{self, Settings};
@@ -64,7 +66,14 @@ impl Sql {
             arguments,
             ..Default::default()
         };
-        submit::launch(self.settings.conf()?, spec)
+        let mut conf = self.settings.conf()?;
+        // A line for each job would bury the results.
+        for prefix in
+            [keys::DRIVER_ENV, keys::EXECUTOR_ENV].iter().filter(|_| env::var_os("FIRESTEEL_LOG").is_none())
+        {
+            conf.0.entry(format!("{prefix}FIRESTEEL_LOG")).or_insert("warn".into());
+        }
+        submit::launch(conf, spec)
     }
 }
 
@@ -97,7 +106,7 @@ impl Options {
             // A setting that is changed is not echoed, so that the output is that of the queries.
             let is_silent = statement.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("set "))
                 && statement.split_whitespace().count() + statement.matches('=').count() > 2;
-            let mut out = io::BufWriter::new(io::stdout().lock());
+            let (mut out, start) = (io::BufWriter::new(io::stdout().lock()), Instant::now());
             let outcome = session
                 .run_statement(statement, &self.parameters)
                 .and_then(|rows| if is_silent { Ok(()) } else { rows.print(layout, &mut out) });
@@ -109,6 +118,7 @@ impl Options {
                 }
             })?;
             out.flush().context("cannot write the result")?;
+            tracing::info!(target: "statement", line, "took {:.4} s", start.elapsed().as_secs_f64());
         }
         Ok(())
     }

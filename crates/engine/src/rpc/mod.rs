@@ -130,7 +130,7 @@ mod tests {
     }
 
     async fn call(endpoint: Endpoint) -> Result<(), Code> {
-        let request = Fetch { shuffle: ShuffleId(0), maps: Vec::new(), reduce: 0, wants_records: true };
+        let request = Fetch { shuffle: ShuffleId(0), maps: Vec::new(), reduces: 0..1, wants_records: true };
         BlocksClient::new(endpoint.connect_lazy())
             .fetch(request)
             .await

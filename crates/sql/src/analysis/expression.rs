@@ -33,6 +33,9 @@ impl Binder<'_> {
             Expr::Typed(ty, text) => self.constant(&self.strictly().cast(Typed::string(text), ty)?),
             Expr::Name(path) => self.column(path),
             Expr::Attribute(name, id) => self.attribute(name, id),
+            Expr::Call(call) if let ("not", [Expr::In(values, query)]) = (&*call.name, &call.args[..]) => {
+                self.in_subquery(values, query, true)
+            }
             Expr::Call(call) => self.bind_call(call, false),
             Expr::Cast { value, to, is_try: true } => {
                 Self { mode: Mode::Try, ..self.clone() }.cast(self.bind(value)?, to)
@@ -94,6 +97,9 @@ impl Binder<'_> {
                 .filter(is_shown)
                 .map(|column| Attribute { is_hidden: false, ..column.clone() }),
         );
+        columns.sort_by_key(|column| {
+            !self.nearest_columns().iter().any(|own| own.is_hidden && own.value == column.value)
+        });
         if columns.is_empty() && !qualifier.is_empty() {
             columns = self.members(&self.column(qualifier)?)?;
         }

@@ -18,7 +18,7 @@ impl Binder<'_> {
         match condition {
             JoinCondition::None => self.join_on(left, right, kind, None),
             JoinCondition::On(test) => {
-                let test = self.over(&[&left.columns[..], &right.columns].concat()).condition(test)?;
+                let test = self.test(self.over(&[&left.columns[..], &right.columns].concat()).bind(test)?)?;
                 self.join_on(left, right, kind, Some(checked("ON", test)?))
             }
             JoinCondition::Using(names) => self.join_using(left, right, kind, names),

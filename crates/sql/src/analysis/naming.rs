@@ -89,7 +89,7 @@ fn spelled_call(call: &Call) -> String {
         ("and" | "or", [a, b]) => format!("({a} {} {b})", name.to_uppercase()),
         (_, [a, b]) if name == "div" || !name.starts_with(char::is_alphabetic) => format!("({a} {name} {b})"),
         _ => {
-            let is_loud = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot degrees exp expm1 floor hypot log10 log1p log2 pi power radians rlike signum sin sinh sqrt tan tanh";
+            let is_loud = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot degrees dense_rank percent_rank rank exp expm1 floor hypot log10 log1p log2 pi power radians rlike signum sin sinh sqrt tan tanh";
             let name = if is_loud.split(' ').any(|loud| loud == name) {
                 name.to_uppercase()
             } else {

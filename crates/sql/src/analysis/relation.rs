@@ -134,11 +134,16 @@ impl Binder<'_> {
         std::mem::replace(value, Typed::column(&id, value.ty.clone())).expr.alias(id)
     }
 
-    pub fn deduplicate(&self, input: Relation) -> Result<Relation> {
+    /// The columns as they are compared.
+    pub fn normalized(&self, input: Relation) -> Result<Relation> {
         let normal =
             |column: &Attribute| Ok(Attribute { value: self.key(column.value.clone())?, ..column.clone() });
         let columns = input.visible().map(normal).collect::<Result<_>>()?;
-        let input = self.project(input, columns)?;
+        self.project(input, columns)
+    }
+
+    pub fn deduplicate(&self, input: Relation) -> Result<Relation> {
+        let input = self.normalized(input)?;
         let keys = input.columns.iter().map(|column| column.value.expr.clone()).collect();
         Ok(Relation::new(
             LogicalPlan::Aggregate(Aggregate::try_new(input.plan, keys, Vec::new())?),

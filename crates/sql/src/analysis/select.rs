@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use datafusion_expr::{Expr as Planned, Extension, LogicalPlan, Sort, SortExpr};
+use datafusion_expr::utils::split_conjunction_owned;
+use datafusion_expr::{BinaryExpr, Expr as Planned, Extension, LogicalPlan, Operator, Sort, SortExpr};
 use itertools::Itertools;
 
 use super::aggregation::Groups;
@@ -95,22 +96,24 @@ impl Binder<'_> {
     }
 
     pub fn filter(&self, input: Relation, test: &Expr) -> Result<Relation> {
-        let test = self.over(&input.columns).condition(test)?;
-        input.filter(checked("WHERE", test)?)
-    }
-
-    /// A test whose NULL counts as false, which spares `IN` the work of telling them apart.
-    pub(super) fn condition(&self, test: &Expr) -> Result<Planned> {
-        match test {
-            Expr::In(values, query) => Ok(self.in_subquery(values, query, true)?.expr),
-            Expr::Call(call) if let ("and" | "or", [a, b]) = (&*call.name, &call.args[..]) => Ok(self
-                .call(
-                    &call.name,
-                    vec![Typed::boolean(self.condition(a)?), Typed::boolean(self.condition(b)?)],
-                )?
-                .expr),
-            _ => self.test(self.bind(test)?),
+        let test = checked("WHERE", self.test(self.over(&input.columns).bind(test)?)?)?;
+        if !test.contains_outer() {
+            return input.filter(test);
         }
+        // DataFusion joins a subquery to the outer row only by keys that are columns on the inside.
+        let (mut terms, mut keys) = (split_conjunction_owned(test), Vec::new());
+        for term in &mut terms {
+            if let Planned::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = term
+                && left.contains_outer() != right.contains_outer()
+                && let inner = if left.contains_outer() { right } else { left }
+                && inner.try_as_col().is_none()
+            {
+                let mut key = Typed { expr: std::mem::take(inner), ty: Type::Null };
+                keys.push(self.rename("key", &mut key));
+                **inner = key.expr;
+            }
+        }
+        terms.into_iter().reduce(Planned::and).into_iter().try_fold(input.extended(keys)?, Relation::filter)
     }
 
     /// Also returns those that have an alias, which later items can use, and the generators.

@@ -20,9 +20,11 @@ impl Binder<'_> {
             return if is_all { Ok(union) } else { self.deduplicate(union) };
         }
         let (mut right, mut left) = (self.copy(inputs.remove(1))?, inputs.remove(0));
-        let columns = left.columns.clone();
+        let width = left.columns.len();
         if is_all {
             (left, right) = (self.numbered(left)?, self.numbered(right)?);
+        } else {
+            left = self.deduplicate(left)?;
         }
         let pairs = left
             .columns
@@ -36,7 +38,8 @@ impl Binder<'_> {
             if operator == SetOperator::Intersect { JoinKind::Semi } else { JoinKind::Anti },
             test,
         )?;
-        if is_all { self.project(joined, columns) } else { self.deduplicate(joined) }
+        let columns = joined.columns[..width].to_vec();
+        self.project(joined, columns)
     }
 
     /// Gives each column one type in all the inputs.
@@ -88,12 +91,9 @@ impl Binder<'_> {
 
     /// Adds a column that tells equal rows apart.
     fn numbered(&self, input: Relation) -> Result<Relation> {
-        let keys = input
-            .columns
-            .iter()
-            .map(|column| Ok(self.key(column.value.clone())?.expr))
-            .collect::<Result<_>>()?;
-        let mut number = self.occurrence(keys)?;
+        let input = self.normalized(input)?;
+        let mut number =
+            self.occurrence(input.columns.iter().map(|column| column.value.expr.clone()).collect())?;
         let input = self.compute_windows(input, &mut [&mut number.expr])?;
         let columns = [&input.columns[..], &[Attribute::new("occurrence", number)]].concat();
         self.project(input, columns)

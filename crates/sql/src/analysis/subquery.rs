@@ -51,8 +51,8 @@ impl Binder<'_> {
         Ok(Typed::boolean(exists(self.subquery(query)?.plan)))
     }
 
-    /// With `null_is_false`, it may give false where the answer is NULL.
-    pub(super) fn in_subquery(&self, values: &[Expr], query: &Query, null_is_false: bool) -> Result<Typed> {
+    /// As in Spark, neither `IN` nor `NOT IN` is ever NULL: where the standard has that, both are false.
+    pub(super) fn in_subquery(&self, values: &[Expr], query: &Query, is_negated: bool) -> Result<Typed> {
         let (rows, values) = (
             self.of_width(query, values.len())?,
             values.iter().map(|value| self.bind(value)).collect::<Result<Vec<_>>>()?,
@@ -65,11 +65,11 @@ impl Binder<'_> {
         let any =
             |test: Planned| Ok::<_, crate::Error>(Typed::boolean(exists(rows.clone().filter(test)?.plan)));
         let is_in = any(is_equal.clone())?;
-        if null_is_false {
+        if !is_negated {
             return Ok(is_in);
         }
         let is_unknown = match &values[..] {
-            [value] if !rows.plan.contains_outer_reference() && rows.plan.all_out_ref_exprs().is_empty() => {
+            [value] if rows.plan.all_out_ref_exprs().is_empty() => {
                 let content = self.summary(
                     rows.clone(),
                     "if(count(1) = 0, null, count(1) > count($1))",
@@ -79,7 +79,7 @@ impl Binder<'_> {
             }
             _ => any(is_equal.is_null())?,
         };
-        self.expand("$1 or if($2, null, false)", &[is_in, is_unknown])
+        self.expand("not $1 and not $2 <=> true", &[is_in, is_unknown])
     }
 }
 

@@ -110,14 +110,10 @@ pub const FUNCTIONS: &[Function] = &[
     sql("skewness(double)", "_moment(collect_list($1), 3)"),
     sql("kurtosis(double)", "_moment(collect_list($1), 4) - 3"),
     sql("median(any)", "percentile($1, 0.5D)"),
-    sql("percentile(double, const double)", "_interpolate(sort_array(collect_list($1)), $2)"),
-    sql(
-        "percentile(double, const array<double>)",
-        "if(count($1) = 0, null, transform($2, p -> percentile($1, p)))",
-    ),
+    sql("percentile(double, const any)", "_percentiles(sort_array(collect_list($1)), $2)"),
     sql(
         "percentile(double, const any, int)",
-        "_weighted(sort_array(flatten(collect_list(array_repeat($1, if($1 is null, 0, $3))))), $2)",
+        "_percentiles(sort_array(flatten(collect_list(array_repeat($1, if($1 is null, 0, $3))))), $2)",
     ),
     sql("percentile(interval year to month, const any)", "_as_months(percentile(_count($1, $1), $2))"),
     sql("percentile(interval day to second, const any)", "_as_micros(percentile(_count($1, $1), $2))"),

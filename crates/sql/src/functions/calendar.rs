@@ -63,8 +63,8 @@ pub const FUNCTIONS: &[Function] = &[
         .checked_add(b)
         .ok_or_else(overflow)?),
     rows!("- negative(interval) -> interval", |value: Calendar| value.checked_neg().ok_or_else(overflow)?),
-    bind("- negative(interval year to month)", |binder, args| binder.expand("$1 * -1", &args)),
-    bind("- negative(interval day to second)", |binder, args| binder.expand("$1 * -1", &args)),
+    sql("- negative(interval year to month)", "_cast_like($1 * -1, $1)"),
+    sql("- negative(interval day to second)", "_cast_like($1 * -1, $1)"),
     sql("+ positive(interval year to month)", "$1"),
     sql("+ positive(interval day to second)", "$1"),
     sql("abs(interval year to month)", "if(sign($1) < 0, -$1, $1)"),

@@ -8,7 +8,8 @@ use arrow::array::{Array, ArrayRef};
 use arrow::datatypes::{DataType, Field};
 use datafusion_common::ScalarValue;
 use datafusion_expr::{
-    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
+    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, TypeSignature,
+    Volatility,
 };
 use datafusion_physical_expr::PhysicalExprRef;
 use parking_lot::Mutex;
@@ -101,8 +102,10 @@ impl Call {
         let lambdas = vec![OnceLock::new(); self.lambdas.len()];
         let is_volatile =
             kind == Kind::Volatile || self.lambdas.iter().any(|lambda| lambda.body.is_volatile());
-        let signature =
-            Signature::variadic_any(if is_volatile { Volatility::Volatile } else { Volatility::Immutable });
+        let signature = Signature::one_of(
+            vec![TypeSignature::VariadicAny, TypeSignature::Nullary],
+            if is_volatile { Volatility::Volatile } else { Volatility::Immutable },
+        );
         Ok(Arc::new(
             Instance { call: self, kernel: *kernel, signature, lambdas, partition, state: Mutex::default() }
                 .into(),

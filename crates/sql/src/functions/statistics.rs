@@ -38,9 +38,9 @@ pub const FUNCTIONS: &[Function] = &[
             ))
         })
     }),
-    sql("_weighted(array<double>, double)", "_interpolate($1, $2)"),
+    sql("_percentiles(array<double>, double)", "_interpolate($1, $2)"),
     sql(
-        "_weighted(array<double>, array<double>)",
+        "_percentiles(array<double>, array<double>)",
         "if(array_size($1) = 0, null, transform($2, p -> _interpolate($1, p)))",
     ),
     sql("_as_months(double)", "_months(bigint($1))"),

@@ -28,10 +28,10 @@ pub struct KeySet {
 }
 
 fn is_integer(ty: &DataType) -> bool {
-    matches!(ty, DataType::Int32 | DataType::Int64 | DataType::Date32)
+    ty.is_integer() || *ty == DataType::Date32
 }
 
-/// Calls `$visit` with an iterator over a number for each key.
+/// Evaluates `$visit` with a number for each key. An integer is its own, so that a set holds for one of any width.
 macro_rules! with_numbers {
     ($keys:expr, |$numbers:ident, $number:ident| $visit:expr) => {
         match $keys.data_type() {
@@ -39,8 +39,9 @@ macro_rules! with_numbers {
                 let ($numbers, $number) = (natives::<i32>($keys), |key: i32| i64::from(key));
                 $visit
             }
-            DataType::Int64 => {
-                let ($numbers, $number) = (natives::<i64>($keys), |key: i64| key);
+            ty if ty.is_integer() => {
+                let ($numbers, $number) =
+                    (natives::<i64>(&arrow::compute::cast($keys, &DataType::Int64)?), |key: i64| key);
                 $visit
             }
             _ => {

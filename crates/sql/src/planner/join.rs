@@ -4,7 +4,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use arrow::datatypes::DataType;
 use datafusion_common::{Column, JoinType};
 use datafusion_expr::{Expr, LogicalPlan, Operator};
 use itertools::Itertools;
@@ -191,11 +190,7 @@ impl Planner {
                 .map(|plan| self.estimator.domain(plan, column))
         };
         let candidates = terms.keys.iter().filter_map(|(own, other)| {
-            let column = plain_column(other).filter(|column| {
-                streamed
-                    .type_of(column)
-                    .is_some_and(|ty| other.try_as_col().is_some() || *ty == DataType::Int32)
-            })?;
+            let column = plain_column(other)?;
             let domain = domain(column)
                 .filter(|domain| size.rows <= MAX_KEY_SET_ROWS && domain.rows > 2.0 * size.rows as f64)?;
             Some(((column.clone(), domain), own.clone()))
@@ -252,12 +247,6 @@ impl Side<'_> {
         expr.any_column_refs()
             && !expr.is_volatile()
             && expr.column_refs().into_iter().all(|column| self.columns.contains(column))
-    }
-
-    fn type_of(&self, column: &Column) -> Option<&DataType> {
-        self.plans
-            .iter()
-            .find_map(|plan| Some(plan.schema().qualified_field_from_column(column).ok()?.1.data_type()))
     }
 }
 

@@ -8,7 +8,7 @@ use datafusion_expr::{Expr, Join, LogicalPlan, Operator, binary_expr};
 use itertools::Itertools;
 
 use super::estimate::Estimator;
-use super::plain_column;
+use super::{plain_column, without_selections};
 
 /// With more, the rest are joined as they are written.
 const MAX_LEAVES: usize = 64;
@@ -128,15 +128,10 @@ impl<'p> Graph<'p> {
     }
 }
 
-/// The inner join that a plan is, perhaps with some columns left out.
 fn inner_join(plan: &LogicalPlan) -> Option<&Join> {
-    match plan {
-        LogicalPlan::Join(join) if join.join_type == JoinType::Inner => Some(join),
-        LogicalPlan::Projection(projection)
-            if projection.expr.iter().all(|expr| expr.try_as_col().is_some()) =>
-        {
-            inner_join(&projection.input)
-        }
-        _ => None,
+    if let LogicalPlan::Join(join) = without_selections(plan) {
+        (join.join_type == JoinType::Inner).then_some(join)
+    } else {
+        None
     }
 }

@@ -12,6 +12,7 @@ use super::exchange::Shuffled;
 use super::rows::apply;
 use super::{Demand, Planner, Rows};
 use crate::Result;
+use crate::operators::aggregate::{Aggregate, Phase};
 use crate::operators::join::{Join, Method};
 use crate::operators::{Scalar, position};
 
@@ -60,12 +61,32 @@ impl Planner {
         held: Rows,
         streamed: Rows,
         method: Method,
-        Output { kind, terms, mark, demand }: Output,
+        Output { kind, mut terms, mark, demand }: Output,
     ) -> Result<Rows> {
+        // Where only the existence of a match counts, a key that repeats on both sides would be matched pair by pair.
+        let mut once = |rows: Rows, keys: Vec<&mut Expr>, kind| -> Result<Rows> {
+            if terms.rest.is_some() || keys.is_empty() || !tests_existence(kind) {
+                return Ok(rows);
+            }
+            let (schema, values) = (
+                rows.layout().schema(),
+                keys.iter().map(|key| Scalar::new(key, &rows.columns)).collect::<Result<Vec<_>>>()?,
+            );
+            let types = values
+                .iter()
+                .map(|value| Ok(value.physical(&schema, 0)?.data_type(&schema)?))
+                .collect::<Result<_>>()?;
+            let columns = Vec::from_iter(keys.iter().map(|key| Column::new_unqualified(key.to_string())));
+            keys.into_iter().zip(&columns).for_each(|(key, column)| *key = Expr::Column(column.clone()));
+            let distinct =
+                Aggregate { input: rows.layout(), keys: values, calls: Vec::new(), phase: Phase::Whole };
+            Ok(Rows { columns, types, ..self.then(rows, distinct, "each key once") })
+        };
+        let (held_keys, streamed_keys) = terms.keys.iter_mut().map(|(own, other)| (own, other)).unzip();
+        let (held, streamed) = (once(held, held_keys, kind.swap())?, once(streamed, streamed_keys, kind)?);
         let both = [&held.columns[..], &streamed.columns].concat();
-        let shown = [(&held, kind.swap()), (&streamed, kind)].into_iter().filter(|(_, kind)| {
-            !matches!(kind, JoinType::LeftSemi | JoinType::LeftAnti | JoinType::LeftMark)
-        });
+        let shown =
+            [(&held, kind.swap()), (&streamed, kind)].into_iter().filter(|(_, kind)| !tests_existence(*kind));
         let outputs = shown
             .flat_map(|(rows, _)| rows.columns.iter().cloned().zip(rows.types.iter().cloned()))
             .chain(mark.map(|mark| (mark, DataType::Boolean)));
@@ -129,6 +150,11 @@ pub struct Output<'a> {
     pub terms: Terms,
     pub mark: Option<Column>,
     pub demand: &'a Demand,
+}
+
+/// Whether all that counts of the right side is that it has a match.
+fn tests_existence(kind: JoinType) -> bool {
+    matches!(kind, JoinType::LeftSemi | JoinType::LeftAnti | JoinType::LeftMark)
 }
 
 /// Whether a row of the left side matters when nothing matches it.

@@ -91,6 +91,18 @@ fn plain_column(expr: &Expr) -> Option<&Column> {
     }
 }
 
+/// What lies beneath the projections that only leave columns out. The planner does that by itself.
+fn without_selections(plan: &LogicalPlan) -> &LogicalPlan {
+    match plan {
+        LogicalPlan::Projection(projection)
+            if projection.expr.iter().all(|expr| expr.try_as_col().is_some()) =>
+        {
+            without_selections(&projection.input)
+        }
+        _ => plan,
+    }
+}
+
 impl Planner {
     pub fn new(spark: &SparkContext, settings: Arc<Settings>) -> Self {
         let (estimator, tally) = (Estimator::new(spark.files()), spark.metric());
@@ -209,7 +221,7 @@ impl Planner {
 
     fn lower_filter(&mut self, input: &LogicalPlan, tests: Vec<&Expr>, demand: &Demand) -> Result<Rows> {
         let is_volatile = tests.iter().any(|test| test.is_volatile());
-        match downcast::<Read>(input) {
+        match downcast::<Read>(without_selections(input)) {
             Some(read) if !is_volatile => self.lower_read(read, &tests, demand),
             _ => {
                 let key_sets = if is_volatile { Vec::new() } else { demand.key_sets.clone() };

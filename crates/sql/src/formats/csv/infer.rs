@@ -25,6 +25,10 @@ pub fn names(part: &Part) -> Result<Option<Vec<String>>> {
     {
         return Err(records.lines.text.fault(0, format!("the fields seem to be separated by {separator:?}; say so with the option sep, or set it to ','")));
     }
+    // A spreadsheet pads a title with separators. A real header has few columns with no name.
+    if header.is_some() && first.len() > 1 && first[1..].iter().all(String::is_empty) {
+        return Err(records.fault("the header names only its first column; if this is a title, pass over it with the option skipRows"));
+    }
     let name = |(index, name): (usize, &String)| match name {
         _ if header.is_none() || name.is_empty() || given.null.as_ref() == Some(name) => format!("_c{index}"),
         _ if first.iter().filter(|other| same_name(other, name)).count() > 1 => format!("{name}{index}"),

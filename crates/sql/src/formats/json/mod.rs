@@ -195,7 +195,7 @@ impl Reader {
                 .map(|bytes| column.push_bytes(&bytes))
                 .is_ok(),
             (Peek::String, Type::String) => {
-                json.known_bytes().map(|bytes| column.push_bytes(bytes)).map(|()| true)?
+                json.known_str().map(|text| column.push_bytes(text.as_bytes())).map(|()| true)?
             }
             (Peek::String, ty) => {
                 let text = json.known_str()?;

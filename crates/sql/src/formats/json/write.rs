@@ -10,7 +10,7 @@ use crate::formats::builder::Times;
 use crate::types::Type;
 use crate::values::arrays::Lists;
 use crate::values::number;
-use crate::values::text::{self, Writer};
+use crate::values::text::{self, Style, Writer};
 
 pub fn writer(array: &ArrayRef, ty: &Type, options: &Options) -> Result<Writer> {
     let plain = |array: &ArrayRef, ty| Times::new(options)?.writer(array, ty);
@@ -21,6 +21,10 @@ pub fn writer(array: &ArrayRef, ty: &Type, options: &Options) -> Result<Writer> 
             let element = writer(&lists.elements, element, options)?;
             text::list(lists, ["[", ",", "]"], element)
         }
+        Type::Map(key, _) if key.is_nested() => {
+            return Err(crate::Error::unsupported("JSON of a map whose keys are nested"));
+        }
+        Type::Decimal(..) => text::writer(array, ty, &options.zone, Style::LegacyCast)?,
         Type::Map(key, value) => {
             let lists = Lists::new(array)?;
             let entry = vec![

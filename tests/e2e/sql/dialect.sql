@@ -35,7 +35,7 @@ SELECT from_json(j, 'a INT, b ARRAY<STRING>, c STRUCT<d: DOUBLE>'), get_json_obj
 -- Queries.
 CREATE TEMPORARY VIEW e AS SELECT * FROM VALUES (1, 'ann', 10, 100.5), (2, 'bob', 10, 80.0), (3, 'cy', 20, NULL), (4, 'di', NULL, 80.0), (5, 'Ed', 30, 7.25) t(id, name, dept, pay);
 CREATE OR REPLACE TEMP VIEW d(dept, title) AS VALUES (10, 'sales'), (20, 'ops'), (40, 'legal'), (NULL, 'none');
-SELECT name FROM e ORDER BY pay DESC, id; SELECT name FROM e ORDER BY dept, 1 DESC LIMIT 3 OFFSET 1; SELECT dept, name FROM e ORDER BY ALL; SELECT DISTINCT pay + 1 FROM e ORDER BY pay + 1 NULLS LAST;
+SELECT name FROM e ORDER BY pay DESC, id; SELECT name FROM e ORDER BY dept, 1 DESC LIMIT 3 OFFSET 1; SELECT dept, name FROM e ORDER BY ALL; SELECT DISTINCT pay + 1 AS p FROM e ORDER BY p NULLS LAST;
 SELECT * EXCEPT (pay), id + 1 AS n, n * 2 FROM E WHERE `NAME` > 'b'; SELECT nme FROM e; SELECT dept FROM e, d; SELECT name, count(*) FROM e GROUP BY dept;
 SELECT dept AS k, sum(pay) AS pay FROM e GROUP BY k HAVING sum(pay) > 5 AND pay < 1000 ORDER BY count(*), k; SELECT dept % 20, max(name) FROM e GROUP BY ALL; SELECT 1 FROM e HAVING true;
 SELECT count(*), count(pay), count(DISTINCT pay), sum(DISTINCT pay), avg(DISTINCT dept), count(DISTINCT dept, pay), sum(id) FILTER (WHERE pay > 50), min(name), sort_array(collect_set(pay)) FROM e;
@@ -43,7 +43,7 @@ SELECT count(*), sum(id), avg(pay), max(name), collect_list(id), stddev(id) FROM
 SELECT dept, pay, grouping(dept), grouping_id(), sum(id), count(dept) FROM e GROUP BY CUBE (dept, pay); SELECT dept, count(*) FROM e GROUP BY dept WITH ROLLUP HAVING grouping(dept) = 0; SELECT dept, name, count(*) FROM e GROUP BY GROUPING SETS ((dept), (dept), (name, dept), ());
 SELECT * FROM e FULL JOIN d USING (dept); SELECT d.dept, e.* FROM e NATURAL RIGHT JOIN d; SELECT * FROM e ANTI JOIN d ON e.dept = d.dept; SELECT * FROM e JOIN d ON e.dept <=> d.dept; SELECT id, title FROM e FULL JOIN d ON e.dept > d.dept + 5; SELECT id, title FROM e LEFT JOIN d ON e.dept = d.dept AND id > 1;
 SELECT id FROM e WHERE dept NOT IN (SELECT dept FROM d); SELECT id FROM e WHERE dept NOT IN (SELECT dept FROM d WHERE dept > 0); SELECT id FROM e WHERE dept NOT IN (SELECT dept FROM d WHERE false); SELECT id FROM e WHERE (dept, 'ops') NOT IN (SELECT dept, title FROM d);
-SELECT id, dept IN (SELECT dept FROM d), EXISTS (SELECT 1 FROM d WHERE d.dept = e.dept) FROM e; SELECT id FROM e WHERE id = 5 OR EXISTS (SELECT * FROM d WHERE d.dept = e.dept AND title > name);
+SELECT id, dept IN (SELECT dept FROM d), dept NOT IN (SELECT dept FROM d WHERE dept > 0), EXISTS (SELECT 1 FROM d WHERE d.dept = e.dept) FROM e; SELECT id FROM e WHERE id = 5 OR EXISTS (SELECT * FROM d WHERE d.dept = e.dept AND title > name);
 SELECT title, (SELECT count(*) FROM e WHERE e.dept = d.dept), (SELECT max(pay) + 1 FROM e WHERE e.dept = d.dept), (SELECT count(*) + 1 FROM e WHERE e.dept = d.dept) FROM d; SELECT id, (SELECT title FROM d WHERE d.dept = e.dept) FROM e; SELECT (SELECT name FROM e WHERE e.dept = d.dept) FROM d;
 SELECT title FROM d WHERE (SELECT count(*) FROM e WHERE e.dept = d.dept) = 0; SELECT (SELECT id FROM e WHERE id > 9), ((SELECT max(id) FROM e) + 1); SELECT id FROM e a WHERE pay NOT IN (SELECT pay FROM e b WHERE b.dept = a.dept AND b.id <> a.id);
 SELECT id, x FROM e, LATERAL (SELECT title AS x FROM d WHERE d.dept = e.dept);

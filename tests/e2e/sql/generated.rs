@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::session;
-use crate::spark::{answers, assert_same};
+use super::session;
+use super::spark::{answers, assert_same};
 
 /// Each column is named by a letter, which also stands for any expression of its type.
 const COLUMNS: [(char, &str, &[&str]); 9] = [
@@ -93,7 +93,7 @@ const OF_ANY_TYPE: [&str; 5] =
 
 /// `@` is any one column, and `&` any kind of join.
 const QUERIES: [&str; 12] = [
-    "SELECT @, count(*), count(DISTINCT #s), sum(d), avg(d), min(#f), max(#f), max(#s), min(#t), sum(i), bool_and(#b) FROM t GROUP BY 1",
+    "SELECT @, count(*), count(DISTINCT #s), sum(d), avg(d), min(#f) + 0, max(#f) + 0, max(#s), min(#t), sum(i), bool_and(#b) FROM t GROUP BY 1",
     "SELECT @, b, grouping_id(), count(#n), sum(DISTINCT d), median(i) FROM t GROUP BY ROLLUP (@, b)",
     "SELECT x.id, y.id FROM t x & JOIN (SELECT * FROM t WHERE #b) y ON x.@ = y.@",
     "SELECT x.id, y.id FROM (SELECT * FROM t WHERE #b) x & JOIN t y ON x.@ <=> y.@ AND x.id < y.id",
@@ -101,7 +101,7 @@ const QUERIES: [&str; 12] = [
     "SELECT id FROM t WHERE @ IN (SELECT @ FROM t WHERE #b) OR @ NOT IN (SELECT @ FROM t WHERE id < 3)",
     "SELECT id FROM t x WHERE NOT EXISTS (SELECT 1 FROM t y WHERE x.@ = y.@ AND y.id > x.id)",
     "SELECT id, (SELECT count(*) FROM t y WHERE y.@ = x.@ AND y.id > 20) FROM t x",
-    "SELECT id, rank() OVER (ORDER BY @ DESC), sum(d) OVER (PARTITION BY @ ORDER BY id), max(f) OVER (PARTITION BY b ORDER BY id ROWS 2 PRECEDING), lag(s) OVER (ORDER BY @, id) FROM t",
+    "SELECT id, rank() OVER (ORDER BY @ DESC), sum(d) OVER (PARTITION BY @ ORDER BY id), max(f) OVER (PARTITION BY b ORDER BY id ROWS 2 PRECEDING) + 0, lag(s) OVER (ORDER BY @, id) FROM t",
     "SELECT @, b FROM t EXCEPT ALL SELECT @, b FROM t WHERE #b",
     "SELECT @ FROM t WHERE #b INTERSECT SELECT @ FROM t WHERE id > 9",
     "SELECT id FROM t ORDER BY @ DESC, #s NULLS LAST, id",

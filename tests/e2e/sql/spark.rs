@@ -27,7 +27,7 @@ pub enum Verdict {
 }
 
 fn home() -> PathBuf {
-    env::var_os("SPARK_HOME").expect("tests/run installs Spark and sets SPARK_HOME").into()
+    env::var_os("SPARK_HOME").unwrap().into()
 }
 
 /// Runs the statements in one session.
@@ -46,7 +46,7 @@ pub fn run(statements: &[String]) -> String {
         )
         .arg("-cp")
         .arg(home().join("jars/*"))
-        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sql/Oracle.java"))
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/e2e/sql/Oracle.java"))
         .current_dir(folder.path())
         .stdin(Stdio::from(fs::File::open(folder.path().join("input")).unwrap()))
         .output()
@@ -122,12 +122,30 @@ pub fn verdict(statement: &str, ours: &Answer, theirs: &Answer) -> Verdict {
         (Ok(a), Ok(b)) if a.types == b.types && a.rows.len() == b.rows.len() => {
             let mut cells = rows(a).concat().into_iter().zip(rows(b).concat()).zip(a.types.iter().cycle());
             let is_same = cells.all(|((a, b), ty)| {
-                a == b || ty == "double" && a.zip(b).is_some_and(|(a, b)| is_near(&a, &b))
+                a == b
+                    || ty == "double" && a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| is_near(a, b))
+                    || a.map(shortest) == b.map(shortest)
             });
             if is_same { Verdict::Same } else { Verdict::Different }
         }
         _ => Verdict::Different,
     }
+}
+
+/// Java 17 prints some doubles with more digits than they need. Later Javas, and we, do not.
+fn shortest(text: String) -> String {
+    let words = text
+        .split_inclusive([',', ' ', '[', ']', ':', '}'])
+        .map(|word| word.split_at(word.trim_end_matches([',', ' ', '[', ']', ':', '}']).len()));
+    words
+        .map(|(word, end)| {
+            word.parse::<f64>()
+                .ok()
+                .filter(|_| word.contains('.') && word.contains('E'))
+                .map_or(word.to_owned(), |x| format!("{x:E}"))
+                + end
+        })
+        .collect()
 }
 
 pub fn report(statement: &str, ours: &Answer, theirs: &Answer) -> String {

@@ -2,8 +2,8 @@
 
 use firesteel_sql::Script;
 
-use crate::session;
-use crate::spark::{answers, assert_same, ours};
+use super::session;
+use super::spark::{answers, assert_same, ours};
 
 fn statements(script: &str) -> Vec<String> {
     Script::new(script).statements.into_iter().map(|(_, text)| text.to_owned()).collect()

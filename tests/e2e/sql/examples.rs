@@ -3,8 +3,8 @@
 use firesteel_sql::Script;
 use itertools::Itertools;
 
-use crate::session;
-use crate::spark::{self, Verdict, answers, ours, report, verdict};
+use super::session;
+use super::spark::{self, Verdict, answers, ours, report, verdict};
 
 /// Sketches, XML, geospatial functions and calls into the JVM.
 const LEFT_OUT: [&str; 9] = [
@@ -20,7 +20,7 @@ const LEFT_OUT: [&str; 9] = [
 ];
 
 /// With these, only the type of the answer can be compared.
-const UNREPEATABLE: [&str; 13] = [
+const UNREPEATABLE: [&str; 14] = [
     "now(",
     "current_date",
     "current_timestamp",
@@ -33,6 +33,7 @@ const UNREPEATABLE: [&str; 13] = [
     "random()",
     "uuid()",
     "shuffle(",
+    "mode(col, false)",
     "uniform(10, 20) ",
 ];
 
