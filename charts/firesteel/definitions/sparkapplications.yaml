@@ -5124,7 +5124,7 @@ spec:
                 format: int64
                 type: integer
               source:
-                description: The text of an R or Python script, in place of `mainApplicationFile`.
+                description: The text of a SQL, R or Python script, in place of `mainApplicationFile`.
                 maxLength: 900000
                 type: string
               sparkConf:
@@ -5199,10 +5199,11 @@ spec:
                 type: integer
               type:
                 description: >-
-                  The language. `Rust` and `R` run on the native engine, the others on Apache
-                  Spark.
+                  The language. `Rust`, `SQL` and `R` run on the native engine, the others on
+                  Apache Spark.
                 enum:
                 - Rust
+                - SQL
                 - R
                 - Python
                 - Java

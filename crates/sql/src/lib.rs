@@ -47,3 +47,7 @@ pub use types::{Field, Type, Unit};
 fn with_deep_stack<T>(body: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 20, 1 << 30, body)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/sql.md")]
+struct Manual;

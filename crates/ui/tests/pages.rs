@@ -6,6 +6,8 @@ use firesteel_ui::History;
 
 /// A log of format version 1, with each kind of event. It must open in every release.
 const VERSION_1: &str = include_str!("events-v1.jsonl");
+/// Version 2 adds queries.
+const VERSION_2: &str = include_str!("events-v2.jsonl");
 
 fn read(log: &str) -> Result<History, String> {
     History::read(log.lines().map(|line| Ok(line.to_owned())))
@@ -42,6 +44,21 @@ fn a_version_1_log_opens_whole() {
         ("page=job&id=9", "Job 9 does not exist"),
     ] {
         assert!(page(&history, query).contains(expected), "{query}");
+    }
+}
+
+#[test]
+fn a_version_2_log_shows_each_query_as_text_and_its_plan_with_rows() {
+    let history = read(VERSION_2).unwrap();
+    for (query, expected) in [
+        ("page=queries", "SELECT count(*) FROM t WHERE s = &#39;&#60;b&#62;&#39;"),
+        ("page=queries", "failed"),
+        ("page=query&id=0", "· · Scan"),
+        ("page=query&id=0", "12,345"),
+        ("page=query&id=1", "division by zero"),
+        ("page=query&id=2", "does not exist"),
+    ] {
+        assert!(page(&history, query).contains(expected), "{query}: {}", page(&history, query));
     }
 }
 

@@ -64,7 +64,8 @@ def firesteel(tables: list[Path], runs: list[Workload], mode: str) -> Iterable[R
 def timed(run: Callable[[str], Sequence[Sequence[object]]], runs: list[Workload]) -> Iterable[Run]:
     for name, texts in runs:
         start = time.perf_counter()
-        rows = [row for text in texts for row in run(text)]
+        # Peers differ in what a statement about a view returns.
+        rows = [row for text in texts for row in run(text) if " view " not in text]
         yield name, time.perf_counter() - start, [["" if value is None else str(value) for value in row] for row in rows]
 
 

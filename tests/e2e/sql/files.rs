@@ -52,7 +52,7 @@ fn spark_reads_what_we_write_and_we_read_what_it_writes() {
             reads.push("SELECT * FROM t".into());
         }
     }
-    let mut theirs = spark::parse(&spark::run(&[&writes[..], &reads, &[rich.clone()]].concat()));
+    let mut theirs = spark::parse(&spark::run(&[&writes[..], &reads, std::slice::from_ref(&rich)].concat()));
     theirs.iter().for_each(|answer| assert!(answer.is_ok(), "{answer:?}"));
     assert_same(&session, &reads, &theirs[writes.len()..]);
     assert_same(&session, &["SELECT * FROM ours_parquet".into()], &[theirs.pop().unwrap()]);
@@ -87,7 +87,7 @@ fn read(format: &str, content: &[u8], options: &[(&str, &str)], schema: &str) ->
 fn a_csv_file_as_people_save_it_gives_the_same_rows_or_names_the_option() {
     let usual = [("header", "true"), ("inferSchema", "true")];
     let utf16 = Vec::from_iter("\u{feff}id,name\n1,a b\n2,é\n".encode_utf16().flat_map(u16::to_le_bytes));
-    let cases: [(&[u8], Option<(&str, &str)>); 8] = [
+    let cases: [(&[u8], _); 8] = [
         ("id,name\n1,a b\n2,é".as_bytes(), None),
         ("\u{feff}id,name\r\n\r\n\"1\",\"a b\"\r\n2,é\r\n\r\n".as_bytes(), None),
         ("id;name\n1;a b\n2;é\n".as_bytes(), Some(("sep", ";"))),

@@ -57,7 +57,7 @@ object! {
         }
     ]))]
     pub struct SparkApplicationSpec {
-        /// The language. `Rust` and `R` run on the native engine, the others on Apache Spark.
+        /// The language. `Rust`, `SQL` and `R` run on the native engine, the others on Apache Spark.
         #[serde(rename = "type")]
         pub language: Language,
         /// Overrides the engine for `R`. A manifest that needs the JVM defaults to `Spark`.

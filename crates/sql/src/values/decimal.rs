@@ -89,19 +89,13 @@ pub fn shift_wide(value: i256, shift: i32, rounding: Rounding) -> Option<i128> {
 /// The digits of a number such as `-1.5e3` as an integer, and its scale.
 pub fn parse(text: &str) -> Option<(i256, i32)> {
     let text = trim(text);
-    let (text, exponent) = text
-        .split_once(['e', 'E'])
-        .map_or(Some((text, 0)), |(text, exponent)| Some((text, exponent.parse::<i32>().ok()?)))?;
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let mut digits = whole.bytes().chain(fraction.bytes()).map(|digit| digit.wrapping_sub(b'0'));
+    let (whole, rest) = leading_digits(text.strip_prefix(['-', '+']).unwrap_or(text));
+    let (fraction, rest) = rest.strip_prefix('.').map_or(("", rest), leading_digits);
+    let exponent: i32 = if rest.is_empty() { 0 } else { rest.strip_prefix(['e', 'E'])?.parse().ok()? };
+    let digits = whole.bytes().chain(fraction.bytes()).map(|digit| digit - b'0');
     let (value, dropped) = match whole.len() + fraction.len() {
         0 => return None,
-        1..=18 => (
-            i256::from(digits.try_fold(0, |sum, digit| (digit < 10).then(|| sum * 10 + i64::from(digit)))?),
-            0,
-        ),
-        _ if digits.clone().any(|digit| digit > 9) => return None,
+        1..=18 => (i256::from(digits.fold(0, |sum, digit| sum * 10 + i64::from(digit))), 0),
         _ => {
             let mut digits = digits.skip_while(|digit| *digit == 0);
             let kept = digits.by_ref().take(KEPT_DIGITS).map(|digit| i256::from(i64::from(digit)));
@@ -110,6 +104,11 @@ pub fn parse(text: &str) -> Option<(i256, i32)> {
     };
     let scale = i32::try_from(fraction.len() as i64 - dropped as i64 - i64::from(exponent)).ok()?;
     Some((if text.starts_with('-') { -value } else { value }, scale))
+}
+
+#[inline]
+fn leading_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 /// A number of that scale, rounded to this precision and scale, if it fits.

@@ -194,6 +194,7 @@ pub fn add_months(date: i32, months: i64) -> Result<i32> {
 }
 
 /// Takes between `least` and `most` digits from the start of `text`.
+#[inline]
 pub fn take_number(text: &mut &str, least: usize, most: usize) -> Option<i64> {
     let len = text.bytes().take(most.min(18)).take_while(u8::is_ascii_digit).count();
     let number = text.bytes().take(len).fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
@@ -201,6 +202,7 @@ pub fn take_number(text: &mut &str, least: usize, most: usize) -> Option<i64> {
     (len >= least).then_some(number)
 }
 
+#[inline]
 pub fn skip(text: &mut &str, prefix: &[char]) -> bool {
     text.strip_prefix(prefix).map(|rest| *text = rest).is_some()
 }

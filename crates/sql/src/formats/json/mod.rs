@@ -105,6 +105,18 @@ impl From<JiterError> for Fault {
     }
 }
 
+/// A parser and its text, from which a value can be taken with no second check that it is UTF-8.
+struct Cursor<'a> {
+    json: Jiter<'a>,
+    text: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.json.current_index()]
+    }
+}
+
 struct Reader {
     times: Times,
     misfits: Misfits,
@@ -151,30 +163,35 @@ impl Reader {
     }
 
     fn document(&mut self, text: &str, rows: &mut Builder, spreads: bool) -> Result<(), JiterError> {
-        let mut json = Jiter::new(text.as_bytes()).with_allow_inf_nan();
+        let cursor = &mut Cursor { json: Jiter::new(text.as_bytes()).with_allow_inf_nan(), text };
         self.misfit = None;
         loop {
-            match json.peek()? {
-                Peek::Array if spreads => self.elements(&mut json, rows, "").map(drop)?,
+            match cursor.json.peek()? {
+                Peek::Array if spreads => self.elements(cursor, rows, "").map(drop)?,
                 Peek::Object if matches!(rows.ty, Type::Array(_)) => {
-                    self.value(&mut json, Peek::Object, &mut rows.parts[0], "")?;
+                    self.value(cursor, Peek::Object, &mut rows.parts[0], "")?;
                     rows.close(true);
                 }
-                next => self.value(&mut json, next, rows, "").map(drop)?,
+                next => self.value(cursor, next, rows, "").map(drop)?,
             }
             // Spark would drop whatever follows the first value of a line.
-            if !spreads || json.finish().is_ok() {
+            if !spreads || cursor.json.finish().is_ok() {
                 return Ok(());
             }
         }
     }
 
     /// Whether they all fit.
-    fn elements(&mut self, json: &mut Jiter, elements: &mut Builder, name: &str) -> Result<bool, JiterError> {
-        let (mut next, mut all_fit) = (json.known_array()?, true);
+    fn elements(
+        &mut self,
+        cursor: &mut Cursor,
+        elements: &mut Builder,
+        name: &str,
+    ) -> Result<bool, JiterError> {
+        let (mut next, mut all_fit) = (cursor.json.known_array()?, true);
         while let Some(peek) = next {
-            all_fit &= self.value(json, peek, elements, name)?;
-            next = json.array_step()?;
+            all_fit &= self.value(cursor, peek, elements, name)?;
+            next = cursor.json.array_step()?;
         }
         Ok(all_fit)
     }
@@ -182,35 +199,37 @@ impl Reader {
     /// Adds one value, or NULL if it does not fit, and tells which.
     fn value(
         &mut self,
-        json: &mut Jiter,
+        cursor: &mut Cursor,
         peek: Peek,
         column: &mut Builder,
         name: &str,
     ) -> Result<bool, JiterError> {
-        let (start, row) = (json.current_index(), column.len());
+        let (start, row) = (cursor.json.current_index(), column.len());
         let fits = match (peek, &column.ty) {
-            (Peek::Null, _) => json.known_null().map(|()| column.close(false)).map(|()| true)?,
+            (Peek::Null, _) => cursor.json.known_null().map(|()| column.close(false)).map(|()| true)?,
             (Peek::String, Type::Binary) => base64::prelude::BASE64_STANDARD
-                .decode(json.known_str()?)
+                .decode(cursor.json.known_str()?)
                 .map(|bytes| column.push_bytes(&bytes))
                 .is_ok(),
             (Peek::String, Type::String) => {
-                json.known_str().map(|text| column.push_bytes(text.as_bytes())).map(|()| true)?
+                cursor.json.known_str().map(|text| column.push_bytes(text.as_bytes())).map(|()| true)?
             }
             (Peek::String, ty) => {
-                let text = json.known_str()?;
+                let text = cursor.json.known_str()?;
                 let is_special = ty.is_floating() && text.ends_with(['N', 'F', 'y']);
                 (is_special || !ty.is_integral() && !ty.is_floating() && *ty != Type::Boolean)
                     && column.push_text(text, &self.times).is_some()
             }
-            (Peek::Object, Type::Struct(_)) => self.members(json, column).map(|()| true)?,
-            (Peek::Object, Type::Map(key, _)) if **key == Type::String => self.entries(json, column, name)?,
+            (Peek::Object, Type::Struct(_)) => self.members(cursor, column).map(|()| true)?,
+            (Peek::Object, Type::Map(key, _)) if **key == Type::String => {
+                self.entries(cursor, column, name)?
+            }
             (Peek::Array, Type::Array(_)) => {
-                self.elements(json, &mut column.parts[0], name).inspect(|_| column.close(true))?
+                self.elements(cursor, &mut column.parts[0], name).inspect(|_| column.close(true))?
             }
             (_, ty) => {
-                json.known_skip(peek)?;
-                let text = str::from_utf8(json.slice_to_current(start)).unwrap_or_default();
+                cursor.json.known_skip(peek)?;
+                let text = cursor.since(start);
                 match ty {
                     Type::Timestamp => text
                         .parse::<i64>()
@@ -228,54 +247,49 @@ impl Reader {
         if !fits {
             column.truncate(row);
             column.close(false);
-            let problem = || {
-                misfit(
-                    name,
-                    String::from_utf8_lossy(json.slice_to_current(start)).trim_matches('"'),
-                    &column.ty,
-                )
-            };
+            let problem = || misfit(name, cursor.since(start).trim_matches('"'), &column.ty);
             self.misfit.get_or_insert_with(|| Fault { at: start, problem: problem(), is_syntax: false });
         }
         Ok(fits)
     }
 
-    fn members(&mut self, json: &mut Jiter, column: &mut Builder) -> Result<(), JiterError> {
+    fn members(&mut self, cursor: &mut Cursor, column: &mut Builder) -> Result<(), JiterError> {
         let (row, Builder { ty: Type::Struct(fields), parts, .. }) = (column.len(), &mut *column) else {
             return Ok(());
         };
         // Keys mostly come in the same order, so the search starts after the last one.
-        let find = |key: &str, from: usize| {
-            (from..fields.len()).chain(0..from).find(|index| fields[*index].name == key)
+        let find = |key: &str, from: usize| match fields.get(from) {
+            Some(field) if field.name == key => Some(from),
+            _ => (from..fields.len()).chain(0..from).find(|index| fields[*index].name == key),
         };
-        let (mut from, mut next) = (0, json.known_object()?.map(|key| find(key, 0)));
+        let (mut from, mut next) = (0, cursor.json.known_object()?.map(|key| find(key, 0)));
         while let Some(found) = next {
-            let peek = json.peek()?;
+            let peek = cursor.json.peek()?;
             match found {
                 Some(index) => {
                     if parts[index].len() > row {
                         parts[index].truncate(row);
                     }
-                    self.value(json, peek, &mut parts[index], &fields[index].name)?;
+                    self.value(cursor, peek, &mut parts[index], &fields[index].name)?;
                     from = index + 1;
                 }
-                None => json.known_skip(peek)?,
+                None => cursor.json.known_skip(peek)?,
             }
-            next = json.next_key()?.map(|key| find(key, from));
+            next = cursor.json.next_key()?.map(|key| find(key, from));
         }
         column.close(true);
         Ok(())
     }
 
-    fn entries(&mut self, json: &mut Jiter, column: &mut Builder, name: &str) -> Result<bool, JiterError> {
+    fn entries(&mut self, cursor: &mut Cursor, column: &mut Builder, name: &str) -> Result<bool, JiterError> {
         let (entries, mut all_fit) = (&mut column.parts[0], true);
-        let mut next = json.known_object()?;
+        let mut next = cursor.json.known_object()?;
         while let Some(key) = next {
             entries.parts[0].push_bytes(key.as_bytes());
-            let peek = json.peek()?;
-            all_fit &= self.value(json, peek, &mut entries.parts[1], name)?;
+            let peek = cursor.json.peek()?;
+            all_fit &= self.value(cursor, peek, &mut entries.parts[1], name)?;
             entries.close(true);
-            next = json.next_key()?;
+            next = cursor.json.next_key()?;
         }
         column.close(true);
         Ok(all_fit)
