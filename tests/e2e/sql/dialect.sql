@@ -32,6 +32,8 @@ SELECT s.a, s.*, m['k'], m['none'], m.k, l[1].a, l.a FROM (SELECT struct(1 AS a)
 SELECT transform(l, (x, i) -> filter(l, y -> y > x + n - i)), aggregate(l, 0, (a, x) -> a + x * n), exists(l, x -> x > n) FROM VALUES (array(1, 2, 3), 1), (array(), 2), (NULL, 3), (array(NULL, 5), 9) t(l, n);
 SELECT map(1, 1, 1, 2); SELECT map(NULL, 1); SELECT element_at(array(1), 0);
 SELECT from_json(j, 'a INT, b ARRAY<STRING>, c STRUCT<d: DOUBLE>'), get_json_object(j, '$.b[0]') FROM VALUES ('{"a": 1, "b": ["x", 2], "c": {"d": "NaN"}}'), ('{"a": "x", "b": []}'), ('{a'), (''), (NULL), ("{'a': 5}") t(j);
+SELECT from_json(j, 'a STRING'), from_json(j, 'MAP<STRING, STRING>'), get_json_object(j, '$.a') FROM VALUES ('{"a": {"é" : [1.50, "\\u0041", 1e3, 12345678901234567890123]}}'), ('{"a": 1.50}'), ('{"a": -0}'), ('{"a": true}'), ('{"a": [1e999]}') t(j);
+SELECT from_json('{"a": NaN}', 'a STRING'), try_cast(d AS DECIMAL(5, 2)) FROM VALUES ('.5'), ('5.'), ('-1.5E+1'), ('1e'), ('1.2.3'), ('+-1'), ('.') t(d);
 -- Queries.
 CREATE TEMPORARY VIEW e AS SELECT * FROM VALUES (1, 'ann', 10, 100.5), (2, 'bob', 10, 80.0), (3, 'cy', 20, NULL), (4, 'di', NULL, 80.0), (5, 'Ed', 30, 7.25) t(id, name, dept, pay);
 CREATE OR REPLACE TEMP VIEW d(dept, title) AS VALUES (10, 'sales'), (20, 'ops'), (40, 'legal'), (NULL, 'none');

@@ -124,16 +124,24 @@ struct Reader {
     corrupt: Option<usize>,
     /// The first value of the document that did not.
     misfit: Option<Fault>,
+    /// Whether a string column keeps the spelling of a value of another kind. Spark does so for files alone.
+    is_verbatim: bool,
 }
 
 impl Reader {
-    fn new(ty: &Type, options: &Options) -> Result<Self> {
+    fn new(ty: &Type, options: &Options, is_verbatim: bool) -> Result<Self> {
         let corrupt = if let Type::Struct(fields) = ty {
             fields.iter().position(|field| field.name == options.corrupt_column())
         } else {
             None
         };
-        Ok(Self { times: Times::new(options)?, misfits: options.given.misfits, corrupt, misfit: None })
+        Ok(Self {
+            times: Times::new(options)?,
+            misfits: options.given.misfits,
+            corrupt,
+            misfit: None,
+            is_verbatim,
+        })
     }
 
     /// Adds a document's row, or with `spreads` its rows.
@@ -213,6 +221,12 @@ impl Reader {
                 .is_ok(),
             (Peek::String, Type::String) => {
                 cursor.json.known_str().map(|text| column.push_bytes(text.as_bytes())).map(|()| true)?
+            }
+            (_, Type::String) if !self.is_verbatim => {
+                let mut text = String::new();
+                compact(&mut text, &cursor.json.known_value(peek)?);
+                column.push_bytes(text.as_bytes());
+                true
             }
             (Peek::String, ty) => {
                 let text = cursor.json.known_str()?;
@@ -299,7 +313,7 @@ impl Reader {
 pub fn read(part: &Part) -> Result<Batches> {
     let ty = Type::Struct(part.wanted.iter().map(|index| part.stored[*index].clone()).collect());
     let (mut documents, mut reader, mut rows) =
-        (Documents::open(part)?, Reader::new(&ty, part.options)?, Builder::new(&ty));
+        (Documents::open(part)?, Reader::new(&ty, part.options, true)?, Builder::new(&ty));
     Ok(produce(move || {
         let mut bytes = 0;
         while (rows.len() == 0 || rows.len() < BATCH_ROWS && bytes < BATCH_BYTES)
@@ -322,7 +336,7 @@ pub fn read_values(texts: &StringViewArray, ty: &Type, options: &Options) -> Res
             "from_json takes a struct, an array or a map, and the mode PERMISSIVE or FAILFAST"
         ));
     }
-    let (mut reader, mut values) = (Reader::new(ty, options)?, Builder::new(ty));
+    let (mut reader, mut values) = (Reader::new(ty, options, false)?, Builder::new(ty));
     for text in texts {
         match text.filter(|text| !text.trim_ascii().is_empty()) {
             Some(text) => reader

@@ -118,7 +118,12 @@ pub fn compact(out: &mut String, value: &JsonValue) {
         JsonValue::Bool(truth) => _ = write!(out, "{truth}"),
         JsonValue::Int(number) => _ = write!(out, "{number}"),
         JsonValue::BigInt(number) => _ = write!(out, "{number}"),
-        JsonValue::Float(x) => number::write_float(out, *x),
+        JsonValue::Float(x) => {
+            let quote = (!x.is_finite()).then_some('"');
+            out.extend(quote);
+            number::write_float(out, *x);
+            out.extend(quote);
+        }
         JsonValue::Str(string) => write_string(out, string),
     }
 }
