@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, StructArray};
 use arrow::buffer::Buffer;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::error::ArrowError;
 use arrow::ipc::reader::StreamDecoder;
 use arrow::ipc::writer::StreamWriter;
 use bytes::Bytes;
@@ -44,21 +45,18 @@ fn schema_of<'a>(types: impl IntoIterator<Item = &'a DataType>) -> SchemaRef {
 
 pub fn batch_of(columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
     let schema = schema_of(columns.iter().map(|column| column.data_type()));
-    Ok(RecordBatch::try_new_with_options(
-        schema,
-        columns,
-        &RecordBatchOptions::new().with_row_count(Some(rows)),
-    )?)
+    Ok(assemble(schema, columns, rows)?)
+}
+
+/// A batch with no columns still has its count of rows.
+pub fn assemble(schema: SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch, ArrowError> {
+    RecordBatch::try_new_with_options(schema, columns, &RecordBatchOptions::new().with_row_count(Some(rows)))
 }
 
 /// Lets go of the strings that none of the batch's rows have.
 pub fn compact(batch: &RecordBatch) -> Result<RecordBatch> {
     let columns = batch.columns().iter().map(compact_array).collect::<Result<_>>()?;
-    Ok(RecordBatch::try_new_with_options(
-        batch.schema(),
-        columns,
-        &RecordBatchOptions::new().with_row_count(Some(batch.num_rows())),
-    )?)
+    Ok(assemble(batch.schema(), columns, batch.num_rows())?)
 }
 
 fn compact_array(array: &ArrayRef) -> Result<ArrayRef> {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use datafusion_common::exec_err;
 use datafusion_execution::config::SessionConfig;
@@ -19,6 +19,7 @@ use futures::{StreamExt, stream};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{mpsc, oneshot};
 
+use super::batch::assemble;
 use super::memory::Share;
 use super::{Batches, produce};
 use crate::{Error, Result};
@@ -62,11 +63,7 @@ fn leaf(stream: impl PartitionStream + 'static) -> Result<Plan> {
 
 fn with_schema(batch: RecordBatch, schema: &SchemaRef) -> datafusion_common::Result<RecordBatch> {
     let (_, columns, rows) = batch.into_parts();
-    Ok(RecordBatch::try_new_with_options(
-        schema.clone(),
-        columns,
-        &RecordBatchOptions::new().with_row_count(Some(rows)),
-    )?)
+    Ok(assemble(schema.clone(), columns, rows)?)
 }
 
 impl PartitionStream for Port {
