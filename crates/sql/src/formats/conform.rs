@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use arrow::array::{
-    Array, ArrayRef, AsArray, ListArray, MapArray, RecordBatch, RecordBatchOptions, StructArray,
-    new_null_array,
-};
+use arrow::array::{Array, ArrayRef, AsArray, ListArray, MapArray, RecordBatch, StructArray, new_null_array};
 use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{self as arrow_types, DataType, IntervalUnit, Schema, TimeUnit};
 
 use crate::error::invalid;
-use crate::operators::batch_of;
+use crate::operators::{assemble, batch_of};
 use crate::types::coercion::common;
 use crate::types::{Field, Type, same_name};
 use crate::values::arrays::{Lists, natives, of_members, of_natives};
@@ -156,11 +153,7 @@ fn is_widening(from: &Type, to: &Type) -> bool {
 /// The rows with their names, with Arrow's own maps, and with the zone UTC on instants.
 pub fn export_batch(batch: &RecordBatch, fields: &[Field]) -> Result<RecordBatch> {
     let (fields, columns) = export_members(batch.columns(), fields)?;
-    Ok(RecordBatch::try_new_with_options(
-        Arc::new(Schema::new(fields)),
-        columns,
-        &RecordBatchOptions::new().with_row_count(Some(batch.num_rows())),
-    )?)
+    Ok(assemble(Arc::new(Schema::new(fields)), columns, batch.num_rows())?)
 }
 
 fn export_members(arrays: &[ArrayRef], fields: &[Field]) -> Result<(Vec<arrow_types::Field>, Vec<ArrayRef>)> {

@@ -23,7 +23,7 @@ use firesteel_engine::{Chunks, Data, TaskContext};
 
 use crate::Result;
 
-pub use batch::{Batch, Layout, Literal, batch_of, compact, decode, encode, size_of};
+pub use batch::{Batch, Layout, Literal, assemble, batch_of, compact, decode, encode, size_of};
 pub use scalar::{Scalar, SortKey, position};
 
 /// The rows that an operator aims at for each batch.

@@ -15,9 +15,9 @@ use crate::Result;
 use crate::analysis::Relation;
 use crate::analysis::nodes::{Read, downcast};
 use crate::formats::FileTable;
-use crate::operators::shuffle::gather;
 use crate::operators::simple::{Pass, Range};
-use crate::operators::{BATCH_ROWS, Batch, batches, chunks, compact, produce, size_of};
+use crate::operators::sort::standing_alone;
+use crate::operators::{BATCH_ROWS, Batch, batches, chunks, size_of};
 
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -134,17 +134,13 @@ impl Planner {
     /// The rows in batches that are fit to be kept: whole, and sharing nothing.
     pub fn packed(&mut self, relation: &Relation) -> Result<Rdd<Batch>> {
         let mut own = Self {
-            repeated: Default::default(),
             steps: std::mem::take(&mut self.steps),
             tally: self.tally.clone(),
             ..Self::new(&self.spark, self.settings.clone())
         };
         let rows = own.rows_of(relation);
         self.steps = own.steps;
-        Ok(rows?.rdd.map_chunks("pack", (), |_, _, _, input| {
-            let mut input = batches(input);
-            Ok(chunks(produce(move || gather(&mut input, BATCH_ROWS)?.as_ref().map(compact).transpose())))
-        }))
+        Ok(rows?.rdd.map_chunks("pack", (), |_, _, _, input| Ok(chunks(standing_alone(batches(input))))))
     }
 
     pub fn fill(&mut self, cached: &Cached) -> Result<Rdd<Batch>> {
