@@ -16,22 +16,32 @@ Run = tuple[str, float, Rows]
 
 CORES = len(os.sched_getaffinity(0))
 MASTERS = {"threads": f"local[{CORES}]", "processes": f"local-cluster[{CORES},1,1024]"}
-COLUMNS = """l_orderkey BIGINT, l_partkey BIGINT, l_suppkey BIGINT, l_linenumber INT, l_quantity DECIMAL(15, 2),
+# The table that the file workloads use at each scale. As JSON, lineitem at scale 10 would not stay in the page cache.
+FILE_TABLES = {"1": "lineitem", "10": "orders"}
+COLUMNS = {
+    "lineitem": """l_orderkey BIGINT, l_partkey BIGINT, l_suppkey BIGINT, l_linenumber INT, l_quantity DECIMAL(15, 2),
     l_extendedprice DECIMAL(15, 2), l_discount DECIMAL(15, 2), l_tax DECIMAL(15, 2), l_returnflag STRING,
     l_linestatus STRING, l_shipdate DATE, l_commitdate DATE, l_receiptdate DATE, l_shipinstruct STRING,
-    l_shipmode STRING, l_comment STRING"""
-EVERY_COLUMN = ", ".join(f"max({word})" for word in COLUMNS.split() if word.startswith("l_")) + ", sum(l_tax), count(*)"
+    l_shipmode STRING, l_comment STRING""",
+    "orders": """o_orderkey BIGINT, o_custkey BIGINT, o_orderstatus STRING, o_totalprice DECIMAL(15, 2),
+    o_orderdate DATE, o_orderpriority STRING, o_clerk STRING, o_shippriority INT, o_comment STRING""",
+}
 
 
-def workloads(suite: str) -> list[Workload]:
-    if suite == "files":
-        view = f"CREATE OR REPLACE TEMPORARY VIEW t ({COLUMNS})"
-        reads = [
-            (f"read-{name}", [f"{view} USING {name} OPTIONS (path '{name}')", f"SELECT {EVERY_COLUMN} FROM t"])
-            for name in ("csv", "json")
-        ]
-        write = "INSERT OVERWRITE DIRECTORY 'written' USING parquet TABLE lineitem"
-        return [*reads, ("write-parquet", [write, "SELECT count(*), sum(l_tax) FROM parquet.`written`"])]
+def file_workloads(table: str) -> list[Workload]:
+    names = [word for word in COLUMNS[table].split() if "_" in word]
+    totals = f"sum({names[1]}), count(*)"
+    every_column = ", ".join(f"max({name})" for name in names)
+    view = f"CREATE OR REPLACE TEMPORARY VIEW t ({COLUMNS[table]})"
+    reads = [
+        (f"read-{name}", [f"{view} USING {name} OPTIONS (path '{name}')", f"SELECT {every_column}, {totals} FROM t"])
+        for name in ("csv", "json")
+    ]
+    write = f"INSERT OVERWRITE DIRECTORY 'written' USING parquet TABLE {table}"
+    return [*reads, ("write-parquet", [write, f"SELECT {totals} FROM parquet.`written`"])]
+
+
+def queries(suite: str) -> list[Workload]:
     files = sorted(Path(os.environ["TEST_TPC"], suite, "queries").glob("q*.sql"), key=lambda file: int(file.stem[1:]))
     texts = [file.read_text().replace("create view", "create temporary view") for file in files]
     bare = [" ".join(line.split("--")[0] for line in text.splitlines()) for text in texts]
@@ -115,7 +125,8 @@ def main(engine: str, suite: str, scale: str, mode: str) -> None:
     tables = sorted(Path(os.environ["TEST_TPC"], suite.replace("files", "tpch"), scale).glob("*.parquet"))
     # At a large scale, the first queries are enough to warm a JVM.
     passes = 3 if suite == "tpch" and scale == "1" else 2 if scale == "1" else 1
-    runs = workloads(suite) * passes + (workloads(suite)[:3] if passes == 1 else [])
+    workloads = file_workloads(FILE_TABLES[scale]) if suite == "files" else queries(suite)
+    runs = workloads * passes + (workloads[:3] if passes == 1 else [])
     best: dict[str, tuple[float, Rows]] = {}
     engines = {"firesteel": firesteel, "spark": spark, "sail": sail, "duckdb": duckdb}
     for name, seconds, rows in engines[engine](tables, runs, mode):
