@@ -4,6 +4,7 @@ mod cluster;
 mod examples;
 mod local;
 mod manifests;
+mod r;
 mod sql;
 mod submit;
 
@@ -36,6 +37,8 @@ enum Command {
     Submit(Box<submit::Submit>),
     /// Run Spark SQL statements, or prompt for them
     Sql(Box<sql::Sql>),
+    /// Start R with a SparkR session ready
+    R(Box<r::Shell>),
     /// Check manifests offline, and refuse what the API server or the operator would
     Validate {
         /// The manifests; - is standard input
@@ -112,6 +115,7 @@ impl Command {
             Self::Run { file, checkpoint_dir } => local::Job::from_manifest(&file, checkpoint_dir)?.run(),
             Self::Submit(submit) => submit.run(),
             Self::Sql(sql) => sql.run(),
+            Self::R(shell) => shell.run(),
             Self::Status { name, target } => cluster::status(target, &name),
             Self::History { folder, address, port, conf } => {
                 firesteel_engine::serve_history(conf.into_iter().collect(), &folder, (address, port).into())?;

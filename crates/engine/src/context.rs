@@ -151,6 +151,17 @@ impl SparkContext {
         self.0.process.scratch.path()
     }
 
+    /// Where the web UI listens. Only the context of [`run`](crate::run) has one.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.ui_address(), None);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn ui_address(&self) -> Option<std::net::SocketAddr> {
+        self.0.process.ui_address.get().copied()
+    }
+
     /// Some settings as the web UI would show them, with those that look secret hidden.
     ///
     /// ```

@@ -34,6 +34,14 @@ pub enum Error {
         problem: String,
     },
 
+    /// An input is not there.
+    #[error("{}: no such file or folder", .0.display())]
+    NotFound(PathBuf),
+
+    /// Output would replace something.
+    #[error("{}: it already exists; remove it or choose another path", .0.display())]
+    AlreadyExists(PathBuf),
+
     /// A setting has a value that cannot be used.
     #[error(transparent)]
     Conf(#[from] ConfError),

@@ -32,6 +32,7 @@ pub struct Process {
     pub counters: Counters,
     /// Only a driver has one.
     pub monitor: OnceLock<Arc<Monitor>>,
+    pub ui_address: OnceLock<SocketAddr>,
     report: OnceLock<Report>,
     launch_folder: Option<PathBuf>,
     pod_ip: Option<IpAddr>,
@@ -53,6 +54,7 @@ impl Process {
             scratch,
             metrics,
             monitor: OnceLock::new(),
+            ui_address: OnceLock::new(),
             report: OnceLock::new(),
             launch_folder: None,
             pod_ip: None,
@@ -113,6 +115,7 @@ impl Process {
             bound => bound,
         };
         let (listener, address) = bound.during(|| format!("serve metrics on port {port}"))?;
+        self.ui_address.get_or_init(|| address);
         let monitor = self.monitor.get().cloned();
         monitor.iter().for_each(|_| tracing::info!("the UI is at http://{address}/"));
         tracing::info!("metrics are at http://{address}/metrics");

@@ -13,6 +13,14 @@ pub enum Error {
     #[error(transparent)]
     Engine(#[from] firesteel_engine::Error),
 
+    /// A query's own error.
+    #[error(transparent)]
+    Sql(#[from] firesteel_sql::Error),
+
+    /// R has given a column something that its type cannot hold.
+    #[error("the column `{}` is {}, and cannot hold {}", .0.name, .0.ty, .1)]
+    Misfit(firesteel_sql::Field, String),
+
     /// A setting has a value that cannot be used.
     #[error(transparent)]
     Conf(#[from] firesteel_contract::ConfError),
@@ -26,7 +34,7 @@ pub enum Error {
     R(String),
 
     /// The script asked for something that this backend does not have.
-    #[error("{0} is not supported by Firesteel's native engine")]
+    #[error("{0} is not supported by Firesteel's native engine; for Apache Spark, set `engine: Spark`")]
     Unsupported(String),
 
     /// The script's request makes no sense.
@@ -34,11 +42,34 @@ pub enum Error {
     BadCall(String),
 }
 
+impl Error {
+    /// With the class of the JVM's exception before it, by which SparkR labels some.
+    pub(crate) fn as_exception(&self) -> String {
+        use firesteel_sql::Error::Invalid;
+        let class = match self {
+            Self::Sql(Invalid(text)) if text.starts_with("[PARSE_") => {
+                "org.apache.spark.sql.catalyst.parser.ParseException"
+            }
+            Self::Sql(Invalid(text)) if text.starts_with('[') => "org.apache.spark.sql.AnalysisException",
+            Self::Sql(Invalid(_)) | Self::BadCall(_) => "java.lang.IllegalArgumentException",
+            _ => return self.to_string(),
+        };
+        format!("{class}: {self}")
+    }
+}
+
+impl From<firesteel_sql::arrow::error::ArrowError> for Error {
+    fn from(error: firesteel_sql::arrow::error::ArrowError) -> Self {
+        Self::Sql(error.into())
+    }
+}
+
 impl From<Error> for firesteel_engine::Error {
     fn from(error: Error) -> Self {
         match error {
             // The scheduler must still recognise a failed fetch.
             Error::Engine(error) => error,
+            Error::Sql(error) => error.into(),
             error => Self::application(error),
         }
     }

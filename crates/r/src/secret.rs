@@ -1,4 +1,4 @@
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -19,6 +19,13 @@ impl Secret {
 
     pub fn reveal(&self) -> &str {
         &self.0
+    }
+
+    /// As [`is_sent_on`](Self::is_sent_on), and tells SparkR the outcome.
+    pub fn greets(&self, mut stream: &TcpStream) -> io::Result<bool> {
+        stream.set_nodelay(true)?;
+        let is_known = self.is_sent_on(stream);
+        stream.write_all(if is_known { b"\0\0\0\x02ok" } else { b"\0\0\0\x03err" }).map(|()| is_known)
     }
 
     /// Reads a length and that many bytes, and tells whether they are the secret. SparkR adds a NUL.

@@ -60,7 +60,11 @@ impl Error {
 
 impl From<firesteel_engine::Error> for Error {
     fn from(error: firesteel_engine::Error) -> Self {
-        Self::Engine(Box::new(error))
+        match error {
+            firesteel_engine::Error::NotFound(_) => invalid!(PATH_NOT_FOUND, "{error}"),
+            firesteel_engine::Error::AlreadyExists(_) => invalid!(PATH_ALREADY_EXISTS, "{error}"),
+            _ => Self::Engine(Box::new(error)),
+        }
     }
 }
 

@@ -36,12 +36,13 @@ mod values;
 pub use arrow;
 pub use error::{Error, Result};
 pub use frame::{
-    Column, DataFrame, Grouped, Layout, Order, Reader, Window, Writer, call, col, count_rows, expr, lit, when,
+    Column, DataFrame, Grouped, Layout, Order, Reader, Showing, Window, Writer, call, col, count_rows, expr,
+    lambda, lit, lit_of, when,
 };
 pub use operators::Batch;
-pub use session::{SaveMode, Script, Session};
+pub use session::{SaveMode, Script, Session, Table};
 pub use syntax::tree::JoinKind;
-pub use types::{Field, Type, Unit};
+pub use types::{Field, Type, Unit, quote_name};
 
 /// Parsing, analysis and planning recurse, as deep as the parser allows. Only the pages that are touched take memory.
 fn with_deep_stack<T>(body: impl FnOnce() -> T) -> T {

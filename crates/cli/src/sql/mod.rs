@@ -2,7 +2,6 @@
 
 mod prompt;
 
-use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use firesteel_api::resource::{Language, SparkApplicationSpec};
-use firesteel_engine::{SparkContext, keys};
+use firesteel_engine::SparkContext;
 use firesteel_sql::{Layout, Script, Session};
 
 use crate::submit::{self, Settings};
@@ -66,14 +65,7 @@ impl Sql {
             arguments,
             ..Default::default()
         };
-        let mut conf = self.settings.conf()?;
-        // A line for each job would bury the results.
-        for prefix in
-            [keys::DRIVER_ENV, keys::EXECUTOR_ENV].iter().filter(|_| env::var_os("FIRESTEEL_LOG").is_none())
-        {
-            conf.0.entry(format!("{prefix}FIRESTEEL_LOG")).or_insert("warn".into());
-        }
-        submit::launch(conf, spec)
+        submit::launch(submit::quiet(self.settings.conf()?), spec)
     }
 }
 
@@ -103,13 +95,10 @@ impl Options {
         };
         let statements = Script::new(text).statements;
         for (line, statement) in &statements {
-            // A setting that is changed is not echoed, so that the output is that of the queries.
-            let is_silent = statement.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("set "))
-                && statement.split_whitespace().count() + statement.matches('=').count() > 2;
             let (mut out, start) = (io::BufWriter::new(io::stdout().lock()), Instant::now());
             let outcome = session
                 .run_statement(statement, &self.parameters)
-                .and_then(|rows| if is_silent { Ok(()) } else { rows.print(layout, &mut out) });
+                .and_then(|rows| rows.print(layout, &mut out));
             outcome.map_err(|error| {
                 if statements.len() > 1 {
                     anyhow!("the statement at line {line}: {error}")

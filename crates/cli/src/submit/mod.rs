@@ -120,6 +120,16 @@ impl Submit {
     }
 }
 
+/// For a prompt, where a line for each job would bury the results.
+pub fn quiet(mut conf: Conf) -> Conf {
+    for prefix in
+        [keys::DRIVER_ENV, keys::EXECUTOR_ENV].iter().filter(|_| env::var_os("FIRESTEEL_LOG").is_none())
+    {
+        conf.0.entry(format!("{prefix}FIRESTEEL_LOG")).or_insert("warn".into());
+    }
+    conf
+}
+
 pub fn launch(conf: Conf, spec: SparkApplicationSpec) -> Result<ExitCode> {
     if conf.get(keys::MASTER)? == Master::Kubernetes {
         to_cluster::submit(conf, spec)

@@ -12,7 +12,7 @@ use crate::{ByteSize, Master};
 pub(super) struct Row {
     pub name: &'static str,
     kind: &'static str,
-    default: &'static str,
+    pub default: &'static str,
     meaning: &'static str,
     pub check: fn(&Conf) -> Result<(), ConfError>,
 }
@@ -187,6 +187,8 @@ keys! {
 
     /// The program that runs R scripts and workers.
     R_COMMAND: String = "spark.r.command", "Rscript";
+    /// The program that `firesteel r` starts.
+    R_SHELL_COMMAND: String = "spark.r.shell.command", "R";
     /// SparkR hands a collection of more bytes than this to `parallelize` in a file. By default about 200 MB.
     R_MAX_ALLOCATION: Option<f64> = "spark.r.maxAllocationLimit";
 }

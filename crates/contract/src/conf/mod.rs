@@ -43,6 +43,14 @@ impl Conf {
         T::parse(text).map_err(|problem| ConfError { key: key.name.to_owned(), problem })
     }
 
+    /// The text of the setting of this name, or its default.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        let default = || {
+            keys::ALL.iter().find(|row| row.name == name && !row.default.is_empty()).map(|row| row.default)
+        };
+        self.0.get(name).map(String::as_str).or_else(default)
+    }
+
     /// Sets `key`, replacing any value that it has.
     pub fn set<T>(&mut self, key: Key<T>, value: impl Display) {
         self.0.insert(key.name.to_owned(), value.to_string());

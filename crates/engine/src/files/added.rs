@@ -61,7 +61,7 @@ impl AddedFiles {
 
     /// On the driver: copies `source`, and tells `announce` of all that is held. Adding a path again changes nothing.
     pub fn add(&self, stores: &Stores, source: &Path, announce: impl FnOnce(Catalog)) -> Result<()> {
-        let found = stores.find(source)?.ok_or_else(|| Error::path(source, "no such file or folder"))?;
+        let found = stores.find(source)?.ok_or_else(|| Error::NotFound(source.into()))?;
         let (mut held, name) = (self.held.lock(), found.name().into_owned());
         match held.get(&name) {
             Some(earlier) if earlier.source == source => return Ok(()),

@@ -49,7 +49,7 @@ pub fn expand(stores: &Stores, input: &Path) -> Result<Vec<Entry>> {
         let pattern = location::resolve(Path::new(pattern))?;
         let found = matches(stores, &pattern)?;
         if found.is_empty() {
-            return Err(Error::path(pattern, "no such file or folder"));
+            return Err(Error::NotFound(pattern.into()));
         }
         entries.extend(found);
     }

@@ -119,7 +119,7 @@ impl Staging {
             (false, true, false) => {
                 Err(self.refusal("it is not the output of a job, so it is not overwritten"))
             }
-            (false, false, _) => Err(self.refusal("it already exists; remove it or choose another path")),
+            (false, false, _) => Err(Error::AlreadyExists(self.target.clone())),
         }
     }
 

@@ -160,7 +160,9 @@ impl AddAssign for Size {
 
 impl iter::Sum for Size {
     fn sum<I: Iterator<Item = Self>>(sizes: I) -> Self {
-        sizes.fold(Self::default(), |a, b| Self { rows: a.rows + b.rows, bytes: a.bytes + b.bytes })
+        let mut total = Self::default();
+        sizes.for_each(|size| total += size);
+        total
     }
 }
 

@@ -10,7 +10,7 @@ use firesteel_engine::Conf;
 use super::{Session, Value};
 use crate::{Error, Result};
 
-/// A JVM class as far as SparkR uses it. A constructor is the method `<init>`.
+/// A JVM class as far as SparkR uses it. A constructor is the method `<init>`, and `*` stands for any method.
 pub struct Class {
     pub name: &'static str,
     pub methods: &'static [(&'static str, Method)],
@@ -28,6 +28,8 @@ pub enum Reply {
     Value(Value),
     Object(Object),
     List(Vec<Reply>),
+    /// The session has ended, and R has forgotten all its objects.
+    Stopped,
 }
 
 impl Class {
@@ -86,7 +88,7 @@ impl Call<'_> {
         Ok(self.look_up(self.arguments.get(index), index)?.class)
     }
 
-    fn state_of<T: Any>(&self, value: Option<&Value>, index: usize) -> Result<&T> {
+    pub fn state_of<T: Any>(&self, value: Option<&Value>, index: usize) -> Result<&T> {
         self.look_up(value, index)?.state.downcast_ref().ok_or_else(|| self.bad_argument(index))
     }
 
@@ -99,7 +101,28 @@ impl Call<'_> {
         self.arguments.get(index).and_then(T::from_value).ok_or_else(|| self.bad_argument(index))
     }
 
-    fn bad_argument(&self, index: usize) -> Error {
+    /// An argument that may be left out, or be NULL.
+    pub fn optional<T: FromValue>(&self, index: usize) -> Result<Option<T>> {
+        self.arguments
+            .get(index)
+            .filter(|value| **value != Value::Null)
+            .map(|_| self.argument(index))
+            .transpose()
+    }
+
+    /// The arguments from `first` on, with the elements of each list in its place.
+    pub fn spread(&self, first: usize) -> impl Iterator<Item = &Value> {
+        let arguments = self.arguments.iter().skip(first);
+        arguments.flat_map(
+            |value| if let Value::List(values) = value { values } else { std::slice::from_ref(value) },
+        )
+    }
+
+    pub fn method(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    pub fn bad_argument(&self, index: usize) -> Error {
         Error::BadCall(format!("argument {} of {} is missing or not what it takes", index + 1, self.name))
     }
 }
@@ -123,8 +146,17 @@ from_value! {
     bool: Value::Bool(value) => Some(*value);
     String: Value::Text(text) => Some(text.clone());
     Bytes: Value::Raw(bytes) => Some(bytes.clone());
+    i64: Value::Int(number) => Some((*number).into());
+    f64: value @ (Value::Int(_) | Value::Double(_)) => value.to_text()?.parse().ok();
+    Vec<(String, f64)>: Value::Map(entries) => entries.iter().map(|(key, value)| Some((key.clone(), f64::from_value(value)?))).collect();
     usize: Value::Int(number) => usize::try_from(*number).ok();
     Conf: Value::Map(entries) => entries.iter().map(|(key, value)| Some((key.clone(), value.to_text()?))).collect();
+}
+
+impl FromValue for Value {
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(value.clone())
+    }
 }
 
 impl<T: FromValue> FromValue for Vec<T> {

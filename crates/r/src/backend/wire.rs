@@ -3,11 +3,12 @@
 use std::io::{self, Read};
 
 use bytes::{Buf, BufMut, Bytes};
+use firesteel_sql::arrow::datatypes::Date32Type;
 
 use crate::{Error, Result};
 
 /// Lists within lists. Calls need three or four levels, and each takes stack.
-const MAX_NESTING: usize = 64;
+pub const MAX_NESTING: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -17,14 +18,21 @@ pub enum Value {
     Double(f64),
     Text(String),
     Raw(Bytes),
-    /// `yyyy-mm-dd`.
-    Date(String),
+    /// Days since 1970.
+    Date(i32),
     /// Seconds since 1970.
     Time(f64),
     List(Vec<Value>),
     Map(Vec<(String, Value)>),
     /// An object's id.
     Object(String),
+    /// The rest go only to R.
+    Struct(Vec<(String, Value)>),
+    /// With the tag of integers or of booleans.
+    Integers(u8, Vec<i32>),
+    Doubles(Vec<f64>),
+    /// For `unserialize`. Only our load hook knows its tag.
+    Serialised(Bytes),
 }
 
 impl Value {
@@ -163,8 +171,11 @@ impl Decoder {
             b'd' => Value::Double(self.double()?),
             b'c' => Value::Text(self.text()?),
             b'r' => Value::Raw(self.bytes()?),
-            b'D' => Value::Date(self.text()?),
-            b't' => Value::Time(self.double()?),
+            b'D' => self
+                .text()?
+                .parse()
+                .map_or(Value::Null, |date| Value::Date(Date32Type::from_naive_date(date))),
+            b't' => Some(self.double()?).filter(|seconds| !seconds.is_nan()).map_or(Value::Null, Value::Time),
             b'a' => Value::List(self.array(depth)?),
             b'l' | b's' => Value::List(self.sequence(None, depth)?),
             b'e' => Value::Map(self.map(depth)?),
@@ -176,59 +187,87 @@ impl Decoder {
 
 pub fn success(value: &Value) -> Result<Vec<u8>> {
     let mut reply = 0i32.to_be_bytes().to_vec();
-    put_value(&mut reply, value);
-    if i32::try_from(reply.len()).is_ok() { Ok(reply) } else { Err(Error::TooLarge) }
+    put_value(&mut reply, value).map(|()| reply)
 }
 
 pub fn failure(message: &str) -> Vec<u8> {
-    [&(-1i32).to_be_bytes()[..], &text(message)].concat()
+    [(-1i32).to_be_bytes().into(), with_length(message.as_bytes()).unwrap_or(vec![0; 4])].concat()
 }
 
-/// A string with no tag.
-pub fn text(text: &str) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    put_bytes(&mut bytes, text.as_bytes());
-    bytes
+/// Bytes with no tag.
+pub fn with_length(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut output = Vec::new();
+    put_bytes(&mut output, bytes).map(|()| output)
 }
 
-fn put_bytes(output: &mut Vec<u8>, bytes: &[u8]) {
-    output.put_u32(bytes.len() as u32);
-    output.put_slice(bytes);
+fn put_len(output: &mut Vec<u8>, len: usize) -> Result<()> {
+    output.put_i32(len.try_into().map_err(|_| Error::TooLarge)?);
+    Ok(())
 }
 
-fn put_value(output: &mut Vec<u8>, value: &Value) {
-    output.put_u8(match value {
-        Value::Null => b'n',
-        Value::Bool(_) => b'b',
-        Value::Int(_) => b'i',
-        Value::Double(_) => b'd',
-        Value::Text(_) => b'c',
-        Value::Raw(_) => b'r',
-        Value::Date(_) => b'D',
-        Value::Time(_) => b't',
-        Value::List(_) => b'l',
-        Value::Map(_) => b'e',
-        Value::Object(_) => b'j',
+fn put_bytes(output: &mut Vec<u8>, bytes: &[u8]) -> Result<()> {
+    put_len(output, bytes.len()).map(|()| output.put_slice(bytes))
+}
+
+/// R's strings cannot hold a NUL, so one ends at its first.
+fn put_text(output: &mut Vec<u8>, text: &str) -> Result<()> {
+    put_bytes(output, text.split('\0').next().unwrap_or_default().as_bytes())
+}
+
+fn put_value(output: &mut Vec<u8>, value: &Value) -> Result<()> {
+    output.put_slice(match value {
+        Value::Null => b"n",
+        Value::Bool(_) => b"b",
+        Value::Int(_) => b"i",
+        Value::Double(_) => b"d",
+        Value::Text(_) => b"c",
+        Value::Raw(_) => b"r",
+        Value::Date(_) => b"D",
+        Value::Time(_) => b"t",
+        Value::List(_) => b"l",
+        Value::Map(_) => b"e",
+        Value::Object(_) => b"j",
+        Value::Struct(_) => b"s",
+        Value::Integers(..) => b"a",
+        Value::Doubles(_) => b"ad",
+        Value::Serialised(_) => b"x",
     });
     match value {
         Value::Null => {}
         Value::Bool(value) => output.put_i32((*value).into()),
         Value::Int(value) => output.put_i32(*value),
         Value::Double(value) | Value::Time(value) => output.put_f64(*value),
-        Value::Text(text) | Value::Date(text) | Value::Object(text) => put_bytes(output, text.as_bytes()),
-        Value::Raw(bytes) => put_bytes(output, bytes),
+        Value::Date(days) => {
+            put_text(output, &Date32Type::to_naive_date_opt(*days).ok_or(Error::TooLarge)?.to_string())?
+        }
+        Value::Text(text) | Value::Object(text) => put_text(output, text)?,
+        Value::Raw(bytes) | Value::Serialised(bytes) => put_bytes(output, bytes)?,
         Value::List(values) => {
-            output.put_u32(values.len() as u32);
-            values.iter().for_each(|value| put_value(output, value));
+            put_len(output, values.len())?;
+            values.iter().try_for_each(|value| put_value(output, value))?;
         }
         Value::Map(entries) => {
-            output.put_u32(entries.len() as u32);
-            for (key, value) in entries {
-                put_bytes(output, key.as_bytes());
-                put_value(output, value);
-            }
+            put_len(output, entries.len())?;
+            entries
+                .iter()
+                .try_for_each(|(key, value)| put_text(output, key).and_then(|()| put_value(output, value)))?;
+        }
+        Value::Struct(members) => {
+            let (names, values) =
+                members.iter().map(|(name, value)| (name.clone().into(), value.clone())).unzip();
+            [names, values].into_iter().try_for_each(|list| put_value(output, &Value::List(list)))?;
+        }
+        Value::Integers(tag, values) => {
+            output.put_u8(*tag);
+            put_len(output, values.len())?;
+            values.iter().for_each(|value| output.put_i32(*value));
+        }
+        Value::Doubles(values) => {
+            put_len(output, values.len())?;
+            values.iter().for_each(|value| output.put_f64(*value));
         }
     }
+    Ok(())
 }
 
 #[cfg(test)]

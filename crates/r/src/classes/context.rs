@@ -6,7 +6,8 @@ use std::fs;
 use bytes::{Buf, Bytes};
 use firesteel_engine::{Conf, keys};
 
-use super::rdd::Dataset;
+use super::java::OPTION;
+use super::rdd::{Dataset, itself};
 use super::session::CONF;
 use super::{labels, shared};
 use crate::backend::{Call, Class, Reply, Value};
@@ -47,11 +48,11 @@ pub static CONTEXT: Class = Class {
             tracing::warn!("setLogLevel has no effect; set the variable FIRESTEEL_LOG");
             Ok(().into())
         }),
-        // The executors belong to the application, which may start another session.
-        ("stop", |call| {
-            call.session.spark.clear_files()?;
-            call.session.properties.lock().clear();
-            Ok(().into())
+        ("stop", |call| call.session.stop().map(|()| Reply::Stopped)),
+        ("version", |call| Ok(call.session.version().into())),
+        ("sc", itself),
+        ("uiWebUrl", |call| {
+            Ok(OPTION.object(call.session.spark.ui_address().map(|address| format!("http://{address}"))))
         }),
     ],
 };

@@ -30,3 +30,12 @@ pub static LIST: Class = Class {
         }),
     ],
 };
+
+/// Holds an `Option<String>`.
+pub static OPTION: Class = Class {
+    name: "scala.Option",
+    methods: &[
+        ("isDefined", |call| Ok(call.this::<Option<String>>()?.is_some().into())),
+        ("get", |call| Ok(call.this::<Option<String>>()?.clone().map_or(Value::Null, Value::Text).into())),
+    ],
+};

@@ -13,7 +13,11 @@ pub static RRDD: Class = Class {
     name: "org.apache.spark.api.r.RRDD",
     methods: &[
         // The parent, the closure, the input format, the output format and the packages.
-        ("<init>", |call| map(call, format(call, 3)?, 4)),
+        ("<init>", |call| match &*call.argument::<String>(3)? {
+            "string" => map(call, Output::Text, 4),
+            "row" => map(call, Output::Rows, 4),
+            _ => map(call, Output::Lists, 4),
+        }),
         ("createSparkContext", context::create),
         ("createRDDFromArray", context::from_array),
         ("createRDDFromFile", context::from_file),
@@ -23,7 +27,7 @@ pub static RRDD: Class = Class {
 pub static STRING_RRDD: Class = Class {
     name: "org.apache.spark.api.r.StringRRDD",
     // The parent, the closure, the input format and the packages.
-    methods: &[("<init>", |call| map(call, Format::Text, 3))],
+    methods: &[("<init>", |call| map(call, Output::Text, 3))],
 };
 
 /// Holds the lists of pairs that a shuffle is to move, each with its bucket.
@@ -48,30 +52,33 @@ pub static HASH_PARTITIONER: Class = Class {
     methods: &[("<init>", |call| Ok(HASH_PARTITIONER.object(partitions(call, 0)?)))],
 };
 
-fn map(call: &Call, format: Format, packages: usize) -> Result<Reply> {
-    Ok(Dataset { records: apply(call, 1, Output::Records(format), packages)?.values(), format }.into_object())
+fn map(call: &Call, output: Output, packages: usize) -> Result<Reply> {
+    let format = if output == Output::Text { Format::Text } else { Format::Lists };
+    Ok(Dataset { records: apply(call, 1, output, packages)?.values(), format }.into_object())
+}
+
+fn apply(call: &Call, closure: usize, output: Output, packages: usize) -> Result<Rdd<(usize, Bytes)>> {
+    // Not the input format that SparkR sends: it forgets that lines are text when it coalesces them.
+    let Dataset { records, format } = call.object(0)?;
+    Ok(worker::apply(records, function(call, closure, packages, *format, output)?))
 }
 
 /// `closure` and `packages` are the positions of those arguments. The broadcasts follow the packages.
-fn apply(call: &Call, closure: usize, output: Output, packages: usize) -> Result<Rdd<(usize, Bytes)>> {
-    // Not the input format that SparkR sends: it forgets that lines are text when it coalesces them.
-    let Dataset { records, format: input } = call.object(0)?;
-    let function = Function {
+pub fn function(
+    call: &Call,
+    closure: usize,
+    packages: usize,
+    input: Format,
+    output: Output,
+) -> Result<Function> {
+    let broadcasts = call.each_object(packages + 1)?;
+    Ok(Function {
         closure: call.argument(closure)?,
         packages: call.argument(packages)?,
-        broadcasts: call.each_object(packages + 1)?,
-        input: *input,
+        broadcasts,
+        input,
         output,
-    };
-    Ok(worker::apply(records, function))
-}
-
-fn format(call: &Call, index: usize) -> Result<Format> {
-    match call.argument::<String>(index)?.as_str() {
-        "byte" => Ok(Format::Lists),
-        "string" => Ok(Format::Text),
-        _ => Err(Error::Unsupported("the DataFrame API".into())),
-    }
+    })
 }
 
 fn partitions(call: &Call, index: usize) -> Result<usize> {

@@ -46,7 +46,11 @@ impl Invocation {
             Self { program, arguments: vec![script.display().to_string()], variables: Vec::new() };
         // SparkR downloads Spark unless SPARK_HOME names a folder, though it reads nothing there.
         let spark_home = env::var("SPARK_HOME").ok().filter(|home| Path::new(home).is_dir());
+        // Apache's images have SparkR there, where only spark-submit would tell R to look.
+        let libraries =
+            env::var("R_LIBS").into_iter().chain(spark_home.iter().map(|home| format!("{home}/R/lib")));
         let mut invocation = invocation
+            .variable("R_LIBS", Vec::from_iter(libraries).join(":"))
             .variable("TMPDIR", folder.display())
             .variable("SPARK_HOME", spark_home.unwrap_or_else(|| folder.display().to_string()))
             .variable("SPARKR_SUPPRESS_DEPRECATION_WARNING", "1");

@@ -18,7 +18,13 @@ impl StderrTail {
         let start = lines.iter().rposition(|line| line.starts_with("Error")).unwrap_or(0);
         let message =
             lines[start..].iter().take_while(|line| !line.starts_with("Calls: ")).map(|line| line.trim());
-        format!("{how}: {}", message.collect::<Vec<_>>().join(" "))
+        let message = message.collect::<Vec<_>>().join(" ");
+        let lacks_package =
+            message.rsplit_once("no package called").is_some_and(|(_, name)| name.contains("SparkR"));
+        format!(
+            "{how}: {message}{}",
+            if lacks_package { format!("; {}", crate::HOW_TO_INSTALL) } else { String::new() }
+        )
     }
 }
 

@@ -29,9 +29,7 @@ fn spawn(invocation: &Invocation) -> Result<Child, String> {
     let Invocation { program, arguments, variables } = invocation;
     let mut command = Command::new(program);
     command.args(arguments).envs(variables.iter().cloned()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command.spawn().map_err(|error| {
-        format!("could not start {program}: {error}; install R and SparkR, as with `conda install -c conda-forge r-sparkr`")
-    })
+    command.spawn().map_err(|error| format!("could not start {program}: {error}; {}", crate::HOW_TO_INSTALL))
 }
 
 fn judge(status: ExitStatus) -> Result<(), String> {

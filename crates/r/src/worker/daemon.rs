@@ -63,7 +63,7 @@ impl Daemon {
     fn start(task: &TaskContext, metrics: Metrics) -> Result<Self> {
         let (listener, secret) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, Secret::generate());
         let script = task.temporary_dir().join("worker.R");
-        fs::write(&script, include_str!("../../R/worker.R"))?;
+        fs::write(&script, crate::code::worker())?;
         let invocation = Invocation::new(task.conf(), &script, task.temporary_dir())?
             .variable("FIRESTEEL_WORKER_PORT", listener.local_addr()?.port())
             .variable("FIRESTEEL_WORKER_SECRET", secret.reveal())

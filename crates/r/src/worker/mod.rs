@@ -1,6 +1,7 @@
 //! Applies an R function to a partition, in an R process beside the executor.
 
 mod daemon;
+mod frames;
 mod metrics;
 mod protocol;
 
@@ -12,8 +13,9 @@ use firesteel_engine::{Broadcast, Chunks, Rdd, TaskContext};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use daemon::Daemons;
 use protocol::{Frame, Worker};
+
+pub use frames::FrameFunction;
 
 /// An R closure as SparkR serialised it, and the formats that it works in.
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,12 +44,21 @@ pub enum Format {
     Text,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// What the closure takes, and what the worker makes of its result.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Output {
-    /// The closure takes a partition's index and elements, and returns new elements.
-    Records(Format),
-    /// The closure hashes a key, and the pairs are split into lists for this many buckets.
+    /// It takes a partition's index and elements, and returns new elements.
+    Lists,
+    /// Likewise, and each is a line.
+    Text,
+    /// It hashes a key, and the pairs are split into lists for this many buckets.
     Buckets(usize),
+    /// As for lists, and each element is a row of a DataFrame.
+    Rows,
+    /// It takes a data frame, and returns one.
+    Columns,
+    /// It takes a data frame, and its result is serialised for the script.
+    Objects,
 }
 
 /// Each record that `function` gives, with its bucket, which is 0 unless it makes buckets.
@@ -68,10 +79,18 @@ fn run(
     if chunks.peek().is_none() {
         return Ok(Box::new(iter::empty()));
     }
-    let mut worker = Worker::new(task.shared::<Daemons>().fork(task)?, task.clone());
-    worker.send(&function, partition, chunks)?;
+    let mut worker = Worker::start(&function, task, partition)?;
+    // The worker reads all its input before it writes, so this cannot block on unread output.
+    for chunk in chunks {
+        let chunk = chunk?;
+        match function.input {
+            Format::Lists => chunk.iter().try_for_each(|list| worker.send(1, list))?,
+            Format::Text => worker.send(chunk.len(), &protocol::join_lines(&chunk))?,
+        }
+    }
+    worker.end()?;
     let split = move |Frame { bucket, bytes }| match function.output {
-        Output::Records(Format::Text) => protocol::lines(&bytes).map(|line| (0, line)).collect(),
+        Output::Text => protocol::lines(&bytes).map(|line| (0, line)).collect(),
         _ => vec![(bucket, bytes)],
     };
     Ok(Box::new(iter::from_fn(move || worker.receive().transpose()).map(move |frame| Ok(split(frame?)))))

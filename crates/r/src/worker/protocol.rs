@@ -1,21 +1,22 @@
 //! One task's conversation with a worker; `R/worker.R` is the other side. Integers are four bytes,
-//! big-endian, and bytes come after their length.
+//! big-endian, and bytes come after their length as a double, which is how R counts past 2^31.
 //!
 //! To the worker: the partition, the input format, the output format, and the numbers of buckets and of
 //! broadcasts; the packages; the closure; each broadcast's id and value; frames of a record count and
 //! bytes; then [`END`].
 //!
 //! From the worker: frames of a bucket and bytes; then an empty [`END`] frame, or an [`ERROR`] frame
-//! with R's message. Lines travel many to a frame, each ended by a NUL.
+//! with R's message. Lines travel many to a frame, each ended by a NUL. A frame of data frames is
+//! answered before the next is sent.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::time::Duration;
 
 use bytes::Bytes;
 use firesteel_engine::TaskContext;
 
-use super::daemon::Fork;
-use super::{Format, Function, Output};
+use super::daemon::{Daemons, Fork};
+use super::{Function, Output};
 use crate::{Error, Result};
 
 const END: i32 = -1;
@@ -24,6 +25,7 @@ const ERROR: i32 = -2;
 /// How often a task that waits for R looks whether it has been stopped.
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
+#[derive(Default)]
 pub struct Frame {
     pub bucket: usize,
     pub bytes: Bytes,
@@ -38,55 +40,58 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(fork: Fork, task: TaskContext) -> Self {
+    pub fn start(function: &Function, task: &TaskContext, partition: usize) -> Result<Self> {
+        let fork = task.shared::<Daemons>().fork(task)?;
         fork.metrics().running.inc();
-        Self { fork, task, ending: None }
-    }
-
-    /// The worker reads all its input before it writes, so this cannot block on unread output.
-    pub fn send(
-        &mut self,
-        function: &Function,
-        partition: usize,
-        chunks: impl Iterator<Item = firesteel_engine::Result<Vec<Bytes>>>,
-    ) -> Result<()> {
+        let mut worker = Self { fork, task: task.clone(), ending: None };
+        worker.fork.socket.set_read_timeout(Some(CHECK_INTERVAL))?;
         let (output, buckets) = match function.output {
-            Output::Records(format) => (format as usize, 0),
+            Output::Lists => (0, 0),
+            Output::Text => (1, 0),
             Output::Buckets(buckets) => (2, buckets),
+            Output::Rows => (3, 0),
+            Output::Columns => (4, 0),
+            Output::Objects => (5, 0),
         };
-        let mut socket = BufWriter::with_capacity(1 << 16, &self.fork.socket);
-        let mut put = |integers: &[usize], bytes: &[u8]| {
-            for integer in integers.iter().chain([&bytes.len()]) {
-                let integer = i32::try_from(*integer).map_err(|_| Error::TooLarge)?;
-                socket.write_all(&integer.to_be_bytes()).map_err(died)?;
-            }
-            socket.write_all(bytes).map_err(died)
-        };
-        put(
+        worker.put(
             &[partition, function.input as usize, output, buckets, function.broadcasts.len()],
             &function.packages,
         )?;
-        put(&[], &function.closure)?;
-        function.broadcasts.iter().try_for_each(|variable| put(&[variable.id], &variable.value))?;
-        for chunk in chunks {
-            let chunk = chunk?;
-            match function.input {
-                Format::Lists => chunk.iter().try_for_each(|list| put(&[1], list))?,
-                Format::Text => put(&[chunk.len()], &join_lines(&chunk))?,
-            }
-        }
-        socket.write_all(&END.to_be_bytes()).and_then(|()| socket.flush()).map_err(died)?;
-        Ok(self.fork.socket.set_read_timeout(Some(CHECK_INTERVAL))?)
+        worker.put(&[], &function.closure)?;
+        function.broadcasts.iter().try_for_each(|variable| worker.put(&[variable.id], &variable.value))?;
+        Ok(worker)
+    }
+
+    pub fn send(&mut self, records: usize, bytes: &[u8]) -> Result<()> {
+        self.put(&[records], bytes)
+    }
+
+    pub fn end(&mut self) -> Result<()> {
+        self.write(&END.to_be_bytes())
+    }
+
+    fn put(&mut self, integers: &[usize], bytes: &[u8]) -> Result<()> {
+        let integers = integers.iter().flat_map(|integer| (*integer as u32).to_be_bytes());
+        self.write(&Vec::from_iter(integers.chain((bytes.len() as f64).to_be_bytes())))?;
+        self.write(bytes)
+    }
+
+    /// A worker that has stopped reading may have said why.
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.fork
+            .socket
+            .write_all(bytes)
+            .map_err(|_| self.receive().err().unwrap_or_else(|| self.note_death()))
     }
 
     pub fn receive(&mut self) -> Result<Option<Frame>> {
         if self.ending.is_some() {
             return Ok(None);
         }
-        let (mut tag, mut len) = ([0; 4], [0; 4]);
+        let (mut tag, mut len) = ([0; 4], [0; 8]);
         self.read(&mut tag)?;
         self.read(&mut len)?;
-        let mut bytes = vec![0; u32::from_be_bytes(len) as usize];
+        let mut bytes = vec![0; f64::from_be_bytes(len) as usize];
         self.read(&mut bytes)?;
         let tag = i32::from_be_bytes(tag);
         self.ending = (tag < 0).then_some(if tag == END { "succeeded" } else { "failed" });
@@ -99,7 +104,7 @@ impl Worker {
 
     fn note_death(&mut self) -> Error {
         self.ending = Some("died");
-        died(io::ErrorKind::UnexpectedEof.into())
+        Error::R("the R worker died without a word: it crashed, called quit() or ran out of memory".into())
     }
 
     fn read(&mut self, mut buffer: &mut [u8]) -> Result<()> {
@@ -129,12 +134,8 @@ impl Drop for Worker {
     }
 }
 
-fn died(_: io::Error) -> Error {
-    Error::R("the R worker died without a word: it crashed, called quit() or ran out of memory".into())
-}
-
 /// R's strings cannot hold a NUL, so a line ends at its first, as it does for `readLines`.
-fn join_lines(lines: &[Bytes]) -> Vec<u8> {
+pub fn join_lines(lines: &[Bytes]) -> Vec<u8> {
     let mut joined = Vec::with_capacity(lines.iter().map(|line| line.len() + 1).sum());
     for line in lines {
         joined.extend(line.iter().take_while(|byte| **byte != 0));

@@ -6,6 +6,7 @@ use datafusion_expr::expr::{AggregateFunction, ScalarFunction};
 use datafusion_expr::{Aggregate, Expr, LogicalPlan, lit};
 use itertools::Itertools;
 
+use super::typed::is_aggregate;
 use super::{Binder, Relation, Typed};
 use crate::Result;
 use crate::error::invalid;
@@ -36,6 +37,7 @@ impl Binder<'_> {
         groups: Groups,
         exprs: &mut [&mut Expr],
     ) -> Result<Relation> {
+        let (input, groups) = self.by_all_keys_first(input, groups, exprs)?;
         let (mut input, keys, mut columns) = self.key_columns(input, groups)?;
         let mut calls = Vec::<(AggregateFunction, String)>::new();
         for expr in exprs {
@@ -80,6 +82,59 @@ impl Binder<'_> {
         input = self.without_distinct(input, &columns, &mut calls)?;
         let calls = calls.into_iter().map(|(call, id)| Expr::AggregateFunction(call).alias(id)).collect();
         Ok(Relation::new(LogicalPlan::Aggregate(Aggregate::try_new(input.plan, columns, calls)?), Vec::new()))
+    }
+
+    /// Each row is copied for every grouping set. So where totals can be made of totals, the rows that are copied are
+    /// those of the groups by all the keys.
+    fn by_all_keys_first(
+        &self,
+        input: Relation,
+        mut groups: Groups,
+        exprs: &mut [&mut Expr],
+    ) -> Result<(Relation, Groups)> {
+        let mut calls = Vec::new();
+        for expr in exprs.iter() {
+            expr.apply(|expr| {
+                calls.extend(is_aggregate(expr).then(|| expr.clone()));
+                Ok(TreeNodeRecursion::Continue)
+            })?;
+        }
+        let adds_up = |expr: &Expr| matches!(expr, Expr::AggregateFunction(call) if !call.params.distinct && ["sum", "count", "min", "max"].contains(&call.func.name()));
+        let is_computed = |key: &Typed| key.expr.any_column_refs();
+        if groups.sets.is_none()
+            || groups.keys.is_empty()
+            || !groups.keys.iter().all(is_computed)
+            || !calls.iter().all(adds_up)
+        {
+            return Ok((input, groups));
+        }
+        let written = Vec::from_iter(groups.keys.iter().map(|key| key.expr.clone()).chain(calls));
+        let (mut columns, names) = (written.clone(), input.columns.clone());
+        let finest = Groups { keys: groups.keys.clone(), sets: None };
+        let plan = self.compute_aggregates(input, finest, &mut columns.iter_mut().collect_vec())?.plan;
+        for expr in exprs {
+            let replaced = std::mem::take(*expr).transform_down(|expr| {
+                let Some(column) =
+                    written.iter().position(|own| *own == expr).map(|index| columns[index].clone())
+                else {
+                    return Ok(Transformed::no(expr));
+                };
+                let partial = vec![Typed { expr: column.clone(), ty: Type::Null }];
+                let merged = match &expr {
+                    Expr::AggregateFunction(call) if call.func.name() == "count" => {
+                        self.cast(self.aggregate("sum", Type::Decimal(38, 0), partial)?, &Type::Long)?.expr
+                    }
+                    Expr::AggregateFunction(call) => {
+                        self.aggregate(call.func.name(), Type::Null, partial)?.expr
+                    }
+                    _ => column,
+                };
+                Ok(Transformed::new(merged, true, TreeNodeRecursion::Jump))
+            });
+            **expr = replaced?.data;
+        }
+        groups.keys.iter_mut().zip(columns).for_each(|(key, column)| key.expr = column);
+        Ok((Relation { plan, columns: names }, groups))
     }
 
     /// Also returns all the columns to group by. With grouping sets, each row is joined to a table of the sets.

@@ -32,7 +32,7 @@ impl Binder<'_> {
             Expr::Literal(value, ty) => Ok(Typed::literal(value.clone(), ty.clone())),
             Expr::Typed(ty, text) => self.constant(&self.strictly().cast(Typed::string(text), ty)?),
             Expr::Name(path) => self.column(path),
-            Expr::Attribute(name, id) => self.attribute(name, id),
+            Expr::Attribute(reference) => self.attribute(reference),
             Expr::Call(call) if let ("not", [Expr::In(values, query)]) = (&*call.name, &call.args[..]) => {
                 self.in_subquery(values, query, true)
             }
@@ -113,7 +113,7 @@ impl Binder<'_> {
         Ok(columns)
     }
 
-    pub(super) fn members(&self, value: &Typed) -> Result<Vec<Attribute>> {
+    pub fn members(&self, value: &Typed) -> Result<Vec<Attribute>> {
         let Type::Struct(fields) = &value.ty else {
             return Err(invalid!(
                 INVALID_USAGE_OF_STAR_OR_REGEX,
@@ -133,7 +133,7 @@ impl Binder<'_> {
             .collect()
     }
 
-    pub(super) fn member(&self, value: Typed, name: &str) -> Result<Typed> {
+    pub fn member(&self, value: Typed, name: &str) -> Result<Typed> {
         let (kernel, fields) = match (&value.ty, value.ty.element()) {
             (Type::Map(..), _) => return self.call("_index", vec![value, Typed::string(name)]),
             (Type::Struct(fields), _) => ("_member", fields.clone()),

@@ -18,10 +18,11 @@ mod scope;
 mod select;
 mod set_operation;
 mod subquery;
+mod time_window;
 mod typed;
 mod window;
 
-pub use naming::name_of;
+pub use naming::{name_of, spelled};
 pub use relation::{Attribute, Relation};
 pub use scope::{Binder, Context};
 pub use typed::Typed;

@@ -22,19 +22,22 @@ pub fn name_of(expr: &Expr) -> String {
     }
 }
 
-fn spelled(expr: &Expr) -> String {
+pub fn spelled(expr: &Expr) -> String {
     match expr {
         Expr::Literal(value, _) if value.is_null() => "NULL".into(),
         Expr::Literal(value, ty) => {
-            let array = value.to_array().ok();
-            array
-                .and_then(|array| text::all(&array, ty, &Zone::utc(), Style::Cast).ok())
-                .unwrap_or_default()
-                .concat()
+            let texts =
+                value.to_array().ok().and_then(|array| text::all(&array, ty, &Zone::utc(), Style::Show).ok());
+            let text = texts.unwrap_or_default().concat();
+            match ty {
+                Type::Binary => format!("X'{}'", text.replace(['[', ' ', ']'], "")),
+                _ if ty.is_datetime() => format!("{} '{text}'", ty.sql()),
+                _ => text,
+            }
         }
         Expr::Typed(ty, text) => format!("{} '{text}'", ty.sql()),
         Expr::Name(_) => name_of(expr),
-        Expr::Attribute(name, _) => name.clone(),
+        Expr::Attribute(reference) => reference.name.clone(),
         Expr::Star { .. } => "*".into(),
         Expr::Call(call) => call.over.iter().fold(spelled_call(call), |text, window| {
             format!("{text} OVER ({})", spelled_window(call, window))

@@ -12,6 +12,7 @@ use itertools::Itertools;
 
 use super::{Attribute, Binder, Relation, Typed};
 use crate::planner::Source;
+use crate::syntax::tree::Spread;
 use crate::types::{Field, arrow_schema};
 
 /// The hidden column that `input_file_name()` reads.
@@ -29,7 +30,7 @@ pub struct Read {
 pub struct Arrange {
     pub input: LogicalPlan,
     pub partitions: Option<usize>,
-    pub coalesces: bool,
+    pub spread: Spread,
     pub keys: Vec<Expr>,
     pub order: Vec<SortExpr>,
 }

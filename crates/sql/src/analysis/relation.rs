@@ -6,9 +6,10 @@ use std::sync::Arc;
 use datafusion_common::{NullHandling, UnnestOptions};
 use datafusion_expr::{Aggregate, Expr, Filter, Limit, LogicalPlan, LogicalPlanBuilder, Projection, lit};
 
-use super::{Binder, Typed};
+use super::{Binder, Typed, name_of};
 use crate::Result;
 use crate::error::invalid;
+use crate::syntax::tree;
 use crate::types::{Field, Type};
 
 #[derive(Clone, Debug)]
@@ -26,17 +27,42 @@ pub struct Attribute {
     pub value: Typed,
     /// What a DataFrame's own reference to it says. It stays the same when the plan's column is renamed.
     pub identity: Option<String>,
+    /// The numbers of the DataFrames that have brought it into joins.
+    pub sides: Vec<u64>,
     /// Whether `*` and a bare name pass over it, as they do a key of one side of `USING`.
     pub is_hidden: bool,
 }
 
 impl Attribute {
     pub fn new(name: impl Into<String>, value: Typed) -> Self {
-        Self { name: name.into(), qualifier: Vec::new(), value, identity: None, is_hidden: false }
+        Self {
+            name: name.into(),
+            qualifier: Vec::new(),
+            value,
+            identity: None,
+            sides: Vec::new(),
+            is_hidden: false,
+        }
+    }
+
+    /// What an item of a query makes of its value. One of `columns` with no alias stays that column.
+    pub fn of(item: &tree::Expr, value: Typed, columns: &[Self]) -> Self {
+        let same =
+            columns.iter().find(|column| !matches!(item, tree::Expr::Alias(..)) && column.value == value);
+        Self {
+            name: name_of(item),
+            is_hidden: false,
+            ..same.cloned().unwrap_or_else(|| Self::new("", value))
+        }
     }
 
     pub fn id(&self) -> Option<&str> {
         self.value.expr.try_as_col().map(|column| &*column.name)
+    }
+
+    /// Its first name in plans.
+    pub fn first_id(&self) -> Option<&str> {
+        self.identity.as_deref().or(self.id())
     }
 
     pub fn field(&self) -> Field {

@@ -32,7 +32,7 @@ impl Binder<'_> {
         let mut items = match groups {
             Some(groups) => groups
                 .iter()
-                .map(|group| Ok(Attribute::new(name_of(group), scope.bind(group)?)))
+                .map(|group| Ok(Attribute::of(group, scope.bind(group)?, &columns)))
                 .collect::<Result<_>>()?,
             None => unused(&input, measures.iter().chain([&key])),
         };

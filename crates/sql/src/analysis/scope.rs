@@ -15,7 +15,7 @@ use super::{Attribute, Relation, Typed};
 use crate::error::{invalid, suggestion};
 use crate::functions::kernel::Mode;
 use crate::session::Settings;
-use crate::syntax::tree::{self, Window};
+use crate::syntax::tree::{self, Reference, Window};
 use crate::types::same_name;
 use crate::values::time;
 use crate::{Error, Result, Session};
@@ -180,15 +180,14 @@ impl<'a> Binder<'a> {
         found.ok_or_else(|| Error::unsupported("input_file_name() outside the SELECT that reads the files"))
     }
 
-    pub(super) fn attribute(&self, name: &str, id: &str) -> Result<Typed> {
-        let is_meant =
-            |column: &&Attribute| column.id() == Some(id) || column.identity.as_deref() == Some(id);
+    pub(super) fn attribute(&self, Reference { name, id, frame }: &Reference) -> Result<Typed> {
         let found = self.find(|columns| {
+            let meant = columns
+                .iter()
+                .filter(|column| column.first_id() == Some(id) && same_name(&column.name, name));
             unique(
                 name,
-                columns.iter().filter(is_meant).filter(|column| {
-                    !column.is_hidden || !columns.iter().any(|other| !other.is_hidden && is_meant(&other))
-                }),
+                meant.min_set_by_key(|column| (!column.sides.contains(frame), column.is_hidden)).into_iter(),
             )
         })?;
         found.ok_or_else(|| invalid!(MISSING_ATTRIBUTES, "the column `{name}` is of another DataFrame"))

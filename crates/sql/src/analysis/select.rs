@@ -10,7 +10,7 @@ use super::aggregation::Groups;
 use super::nodes::Arrange;
 use super::scope::Layer;
 use super::typed::{holds, is_aggregate, is_window};
-use super::{Attribute, Binder, Relation, Typed, name_of};
+use super::{Attribute, Binder, Relation, Typed};
 use crate::error::invalid;
 use crate::functions::{Kind, REGISTRY};
 use crate::syntax::tree::{Arrangement, Call, Expr, Grouping, Select, SortKey};
@@ -29,6 +29,9 @@ impl Binder<'_> {
     pub fn select(&self, mut input: Relation, select: &Select) -> Result<Relation> {
         if let Some(test) = &select.filter {
             input = self.filter(input, test)?;
+        }
+        if let Some((input, select)) = self.with_time_window(&input, select)? {
+            return self.select(input, &select);
         }
         let columns = input.columns.clone();
         let windows = self.with(Layer::Windows(&select.windows));
@@ -144,13 +147,7 @@ impl Binder<'_> {
                     ));
                 }
                 _ => {
-                    let value = scope.bind(expr)?;
-                    let same = columns.iter().find(|column| names.is_empty() && column.value == value);
-                    let item = Attribute {
-                        name: name_of(expr),
-                        is_hidden: false,
-                        ..same.cloned().unwrap_or_else(|| Attribute::new("", value))
-                    };
+                    let item = Attribute::of(expr, scope.bind(expr)?, columns);
                     aliases.extend(names.first().map(|_| item.clone()));
                     items.push(item);
                 }
@@ -271,7 +268,7 @@ impl Binder<'_> {
             let node = Arrange {
                 input: Arc::unwrap_or_clone(plan),
                 partitions: how.partitions,
-                coalesces: how.coalesces,
+                spread: how.spread,
                 keys,
                 order,
             };

@@ -74,7 +74,7 @@ impl Binder<'_> {
         let ids = Vec::from_iter(inputs[0].columns.iter().map(|column| self.fresh(&column.name)));
         let renamed = |(column, id): (&Attribute, &String)| Attribute {
             value: Typed::column(id, column.value.ty.clone()),
-            identity: column.identity.clone().or(column.id().map(str::to_owned)),
+            identity: column.first_id().map(str::to_owned),
             ..column.clone()
         };
         let columns = inputs[0].columns.iter().zip(&ids).map(renamed).collect();

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use arrow::array::RecordBatch;
 use datafusion_common::tree_node::{TreeNode, TreeNodeRecursion};
-use firesteel_engine::Rdd;
+use firesteel_engine::{Rdd, StorageLevel};
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 
@@ -14,9 +14,9 @@ use crate::formats::conform::export_batch;
 use crate::formats::json;
 use crate::functions::kernel::Instance;
 use crate::operators::{Batch, batches, chunks, encode};
-use crate::planner::{Planner, Source, optimize, sources};
+use crate::planner::{Cached, Planner, Source, optimize, sources};
 use crate::values::text;
-use crate::{Error, Result, with_deep_stack};
+use crate::{Error, Field, Result, with_deep_stack};
 
 impl DataFrame {
     fn execute<T>(&self, action: &str, body: impl FnOnce(&mut Planner) -> Result<T>) -> Result<T> {
@@ -45,6 +45,11 @@ impl DataFrame {
     pub fn collect(&self) -> Result<Vec<RecordBatch>> {
         let fields = self.schema();
         self.batches("collect")?.iter().map(|batch| export_batch(batch, &fields)).collect()
+    }
+
+    /// A batch of its columns with no rows.
+    pub fn empty_batch(&self) -> Result<RecordBatch> {
+        export_batch(&RecordBatch::new_empty(crate::types::arrow_schema(&self.schema())), &self.schema())
     }
 
     /// Its rows as tuples, or as structs whose fields are in the order of its columns. Each value is read from its JSON.
@@ -84,14 +89,35 @@ impl DataFrame {
     /// Its batches, as [`collect`](Self::collect) would give them. The stages before its last run now.
     pub fn to_rdd(&self) -> Result<Rdd<Batch>> {
         let rdd = self.execute("to_rdd", |planner| planner.packed(&self.relation))?;
-        Ok(rdd.map_chunks("export", self.schema(), |fields, _, _, input| {
-            Ok(chunks(Box::new(batches(input).map(move |batch| export_batch(&batch?, &fields)))))
-        }))
+        Ok(exported(&rdd, &self.schema()))
     }
 
     /// The same rows, which executors keep in memory or on disk from their first use until no DataFrame needs them.
     pub fn cache(&self) -> Result<Self> {
-        self.reading(Source::Cached(self.session.new_cache(self.relation.clone())))
+        self.persist(StorageLevel::MemoryAndDisk)
+    }
+
+    /// As [`cache`](Self::cache), at this level.
+    pub fn persist(&self, level: StorageLevel) -> Result<Self> {
+        self.reading(Source::Cached(self.session.new_cache(self.relation.clone(), level)))
+    }
+
+    /// Frees the rows, if this is what [`cache`](Self::cache) gave. Their next use computes them again.
+    pub fn unpersist(&self) {
+        if let Some(Read { source: Source::Cached(cached), .. }) = downcast(&self.relation.plan) {
+            cached.clear();
+        }
+    }
+
+    /// Caches its rows now, and gives a DataFrame whose plan starts with them.
+    pub fn local_checkpoint(&self) -> Result<Self> {
+        let cached = Cached::new(self.relation.clone(), StorageLevel::MemoryAndDisk);
+        self.reading(Source::Rdd(self.execute("checkpoint", |planner| planner.fill(&cached))?, cached.size()))
+    }
+
+    /// Whether the driver has its rows.
+    pub fn is_local(&self) -> bool {
+        matches!(downcast(&self.relation.plan), Some(Read { source: Source::Local(_), .. }))
     }
 
     /// Saves its rows now, and gives a DataFrame that reads them. A later attempt of the application does not compute
@@ -111,13 +137,8 @@ impl DataFrame {
     }
 
     fn reading(&self, source: Source) -> Result<Self> {
-        self.derive(|binder, input| {
-            let mut output = binder.read(source, &input.fields())?;
-            for (new, old) in output.columns.iter_mut().zip(input.visible()) {
-                (new.qualifier, new.identity) = (old.qualifier.clone(), old.id().map(str::to_owned));
-            }
-            Ok(output)
-        })
+        let read = self.derive(|binder, input| binder.read(source, &input.fields()))?;
+        Ok(Self { number: self.number, ..read.in_place_of(self) })
     }
 
     /// All that its rows depend on, unless that cannot be told.
@@ -135,6 +156,7 @@ impl DataFrame {
                 ),
                 Source::Local(batch) => write!(text, "{:x}", xxhash_rust::xxh3::xxh3_128(&encode(&batch)?)),
                 Source::Rdd(rdd, _) if rdd.checkpoint_path().is_none() => return Ok(None),
+                Source::Mapped(_) => return Ok(None),
                 Source::Cached(cached) => {
                     write!(text, "{}", plans.push_mut(cached.relation.plan.clone()).display())
                 }
@@ -183,4 +205,10 @@ impl DataFrame {
             })
             .join("\n"))
     }
+}
+
+pub(super) fn exported(rdd: &Rdd<Batch>, fields: &[Field]) -> Rdd<Batch> {
+    rdd.map_chunks("export", fields.to_vec(), |fields, _, _, input| {
+        Ok(chunks(Box::new(batches(input).map(move |batch| export_batch(&batch?, &fields)))))
+    })
 }

@@ -1,10 +1,15 @@
 //! Expressions, for the methods of a DataFrame.
 
-use std::ops;
+use std::{fmt, ops};
 
+use arrow::array::ArrayRef;
+use datafusion_common::ScalarValue;
+
+use crate::analysis::spelled;
+use crate::formats::conform::{import, type_of};
 use crate::syntax::tree::{self, Bound, Expr, Frame, SortKey};
 use crate::syntax::{Parser, parse};
-use crate::{Result, Type};
+use crate::{Error, Field, Result, Type};
 
 /// An expression. `+ - * / %` are SQL's, and `& | !` are `AND`, `OR` and `NOT`.
 #[derive(Clone, Debug)]
@@ -27,10 +32,21 @@ pub fn col(name: &str) -> Column {
     Column(written.unwrap_or_else(|| Expr::name(name)))
 }
 
-/// A constant: a `bool`, an `i32`, an `i64`, an `f64` or a string.
+/// A constant: a `bool`, an `i32`, an `i64`, an `f64`, a string, or `()` for NULL.
 #[allow(private_bounds, reason = "the tree of an expression is not for users")]
 pub fn lit(value: impl Into<Expr>) -> Column {
     Column(value.into())
+}
+
+/// A constant of any type: the first value of an array that has one.
+pub fn lit_of(values: &ArrayRef) -> Result<Column> {
+    let field = Field::new("constant", type_of(values.data_type())?);
+    Ok(Column(Expr::Literal(ScalarValue::try_from_array(&import(values, &field)?, 0)?, field.ty)))
+}
+
+/// The argument of a function such as `transform`. In its body, [`col`] gives a parameter.
+pub fn lambda(parameters: impl IntoIterator<Item: Into<String>>, body: Column) -> Column {
+    Column(Expr::Lambda(parameters.into_iter().map(Into::into).collect(), Box::new(body.0)))
 }
 
 /// An expression in SQL, which may have an alias.
@@ -76,6 +92,16 @@ impl Column {
         call("in", [self].into_iter().chain(values))
     }
 
+    /// What [`when`] made, with the value for where no test passes.
+    pub fn otherwise(self, value: Self) -> Result<Self> {
+        match self.0 {
+            Expr::Case { branches, otherwise: None } => {
+                Ok(Self(Expr::Case { branches, otherwise: Some(Box::new(value.0)) }))
+            }
+            _ => Err(Error::other("otherwise can only follow when, and only once")),
+        }
+    }
+
     /// `AS`.
     pub fn alias(self, name: &str) -> Self {
         Self(self.0.alias(name))
@@ -91,9 +117,19 @@ impl Column {
         Self(Expr::Index(Box::new(self.0), Box::new(index.0)))
     }
 
+    /// A member of a struct.
+    pub fn member(self, name: &str) -> Self {
+        Self(Expr::Member(Box::new(self.0), name.into()))
+    }
+
     /// The aggregate, of distinct values only.
     pub fn distinct(self) -> Self {
         self.modified(|call| call.is_distinct = true)
+    }
+
+    /// The aggregate or window function, with `IGNORE NULLS`.
+    pub fn ignoring_nulls(self) -> Self {
+        self.modified(|call| call.ignores_nulls = true)
     }
 
     /// The aggregate or window function, over a window.
@@ -117,6 +153,19 @@ impl Column {
     }
 }
 
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::with_deep_stack(|| spelled(&self.0)))
+    }
+}
+
+impl Order {
+    /// Says whether NULL comes first.
+    pub fn nulls_first(self, nulls_first: bool) -> Self {
+        Self(SortKey { nulls_first, ..self.0 })
+    }
+}
+
 impl From<Column> for Order {
     fn from(column: Column) -> Self {
         Self(SortKey::ascending(column.0))
@@ -126,20 +175,35 @@ impl From<Column> for Order {
 impl Window {
     /// `PARTITION BY`.
     pub fn partition_by(keys: impl IntoIterator<Item = Column>) -> Self {
-        Self(tree::Window { partition_by: super::exprs(keys), ..tree::Window::default() })
+        Self::default().partitioned_by(keys)
+    }
+
+    /// The same window, with this `PARTITION BY`.
+    pub fn partitioned_by(self, keys: impl IntoIterator<Item = Column>) -> Self {
+        Self(tree::Window { partition_by: super::exprs(keys), ..self.0 })
     }
 
     /// `ORDER BY`.
     pub fn order_by<K: Into<Order>>(self, keys: impl IntoIterator<Item = K>) -> Self {
-        Self(tree::Window { order_by: keys.into_iter().map(|key| key.into().0).collect(), ..self.0 })
+        Self(tree::Window { order_by: super::sort_keys(keys), ..self.0 })
     }
 
     /// `ROWS BETWEEN`. A row before the current one is negative, and none is unbounded.
     pub fn rows_between(self, start: Option<i64>, end: Option<i64>) -> Self {
-        let bound = |offset: i64| Bound::Following(Some(offset.into()));
+        self.between(true, start, end)
+    }
+
+    /// `RANGE BETWEEN`, with bounds as for [`rows_between`](Self::rows_between).
+    pub fn range_between(self, start: Option<i64>, end: Option<i64>) -> Self {
+        self.between(false, start, end)
+    }
+
+    fn between(self, counts_rows: bool, start: Option<i64>, end: Option<i64>) -> Self {
+        let bound =
+            |offset: i64| if offset == 0 { Bound::Current } else { Bound::Following(Some(offset.into())) };
         let (start, end) =
             (start.map_or(Bound::Preceding(None), bound), end.map_or(Bound::Following(None), bound));
-        Self(tree::Window { frame: Some(Frame { counts_rows: true, start, end }), ..self.0 })
+        Self(tree::Window { frame: Some(Frame { counts_rows, start, end }), ..self.0 })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::planner::Source;
 use crate::session::Target;
 use crate::syntax::tree::TableDefinition;
 use crate::syntax::{Parser, parse};
-use crate::{Field, Result, SaveMode, Session, Type};
+use crate::{Field, Result, SaveMode, Session};
 
 /// The format and the options that files are read with.
 #[must_use]
@@ -52,11 +52,14 @@ impl Session {
 
     /// The columns of these names and types in an RDD's batches.
     pub fn from_rdd(&self, rdd: &Rdd<Batch>, fields: &[Field]) -> Result<DataFrame> {
-        let rdd = rdd.map_chunks("import", fields.to_vec(), |fields, _, _, input| {
-            Ok(chunks(Box::new(batches(input).map(move |batch| import_batch(&batch?, &fields)))))
-        });
-        self.frame(&[], |binder| binder.read(Source::Rdd(rdd, None), fields))
+        self.frame(&[], |binder| binder.read(Source::Rdd(imported(rdd, fields), None), fields))
     }
+}
+
+pub(super) fn imported(rdd: &Rdd<Batch>, fields: &[Field]) -> Rdd<Batch> {
+    rdd.map_chunks("import", fields.to_vec(), |fields, _, _, input| {
+        Ok(chunks(Box::new(batches(input).map(move |batch| import_batch(&batch?, &fields)))))
+    })
 }
 
 impl Reader {
@@ -67,21 +70,36 @@ impl Reader {
     }
 
     /// Gives the columns, such as `id INT, name STRING`, so that they are not inferred.
-    pub fn schema(mut self, columns: &str) -> Result<Self> {
-        let Type::Struct(fields) = columns.parse()? else {
-            return Err(crate::Error::other("[INVALID_SCHEMA] a schema lists names and types"));
-        };
+    pub fn schema(self, columns: &str) -> Result<Self> {
+        Ok(self.fields(Field::list(columns)?))
+    }
+
+    /// As [`schema`](Self::schema).
+    pub fn fields(mut self, fields: Vec<Field>) -> Self {
         self.definition.columns = fields;
-        Ok(self)
+        self
+    }
+
+    /// Makes a table of the files at the option `path`, or else an empty one in the warehouse.
+    pub fn create_table(self, name: &str) -> Result<()> {
+        let path = parse(name, Parser::path)?;
+        self.session.analyse(&[], |binder| {
+            binder.create_table(name, &path, self.definition, None, SaveMode::ErrorIfExists)
+        })
     }
 
     /// The rows of a file, a folder or a glob, here or in S3.
     pub fn load(self, path: impl AsRef<Path>) -> Result<DataFrame> {
+        self.load_all([path])
+    }
+
+    /// As [`load`](Self::load), for several.
+    pub fn load_all(self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<DataFrame> {
         let TableDefinition { columns, format, options, .. } = self.definition;
         let table = self.session.open(
             format.as_deref(),
             &options,
-            &[path.as_ref().into()],
+            &Vec::from_iter(paths.into_iter().map(|path| path.as_ref().into())),
             Some(columns).filter(|columns| !columns.is_empty()),
             None,
         )?;
@@ -129,11 +147,18 @@ impl Writer {
     /// Writes a table, which lasts as long as the session.
     pub fn save_as_table(self, name: &str) -> Result<()> {
         let path = parse(name, Parser::path)?;
-        let save = |binder: &crate::analysis::Binder, rows: crate::analysis::Relation| {
-            binder
-                .create_table(&format!("save {name}"), &path, self.definition, Some(rows.clone()), self.mode)
-                .map(|()| rows)
-        };
-        self.frame.derive(save).map(drop)
+        let DataFrame { session, relation, .. } = self.frame;
+        session.analyse(&[], |binder| {
+            binder.create_table(&format!("save {name}"), &path, self.definition, Some(relation), self.mode)
+        })
+    }
+
+    /// As `INSERT INTO`, or in that mode `INSERT OVERWRITE`. Columns go by position, and the table has its own format.
+    pub fn insert_into(self, name: &str) -> Result<()> {
+        let (path, overwrites) = (parse(name, Parser::path)?, self.mode == SaveMode::Overwrite);
+        let DataFrame { session, relation, .. } = self.frame;
+        session.analyse(&[], |binder| {
+            binder.insert(&format!("insert into {name}"), &path, relation, None, &[], overwrites)
+        })
     }
 }

@@ -2,20 +2,29 @@
 
 mod actions;
 mod column;
+mod combine;
+mod grouped;
 mod io;
+mod lost;
+mod mapping;
+mod missing;
 mod print;
+mod sampling;
+mod statistics;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::analysis::{Attribute, Binder, Relation};
-use crate::error::invalid;
-use crate::syntax::tree::{Arrangement, Expr, Grouping, JoinCondition, JoinKind, Select, SetOperator};
-use crate::types::{Field, same_name};
+use crate::analysis::nodes::{Arrange, downcast};
+use crate::analysis::{Attribute, Binder, Relation, Typed, name_of};
+use crate::syntax::tree::{Arrangement, Expr, Reference, Select, SortKey, Spread};
+use crate::types::{Field, Type, same_name};
 use crate::{Result, Session};
 
-pub use column::{Column, Order, Window, call, col, count_rows, expr, lit, when};
+pub use column::{Column, Order, Window, call, col, count_rows, expr, lambda, lit, lit_of, when};
+pub use grouped::Grouped;
 pub use io::{Reader, Writer};
-pub use print::Layout;
+pub use print::{Answer, Layout, Showing};
 
 /// Rows with named and typed columns, and the way to compute them.
 ///
@@ -24,21 +33,22 @@ pub use print::Layout;
 pub struct DataFrame {
     session: Session,
     relation: Relation,
+    /// Tells its columns from those of another that has the same origin.
+    number: u64,
+    lost: Arc<[Attribute]>,
     /// What the web UI calls it, if it is a statement's.
     text: Option<Arc<str>>,
+    answer: Answer,
 }
 
-/// The rows of a [`DataFrame`] in groups, waiting for their aggregates.
-#[must_use]
-pub struct Grouped {
-    frame: DataFrame,
-    keys: Vec<Expr>,
-    sets: Option<Sets>,
-    pivot: Option<(Expr, Vec<Expr>)>,
+fn next_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }
 
-/// Makes grouping sets of some keys.
-type Sets = fn(&[Vec<Expr>]) -> Result<Vec<Vec<Expr>>>;
+fn sort_keys<K: Into<Order>>(keys: impl IntoIterator<Item = K>) -> Vec<SortKey> {
+    keys.into_iter().map(|key| key.into().0).collect()
+}
 
 fn exprs(columns: impl IntoIterator<Item = Column>) -> Vec<Expr> {
     columns.into_iter().map(|column| column.0).collect()
@@ -46,7 +56,14 @@ fn exprs(columns: impl IntoIterator<Item = Column>) -> Vec<Expr> {
 
 impl DataFrame {
     pub(crate) fn new(session: &Session, relation: Relation) -> Self {
-        Self { session: session.clone(), relation, text: None }
+        Self {
+            session: session.clone(),
+            relation,
+            number: next_number(),
+            lost: Arc::default(),
+            text: None,
+            answer: Answer::Rows,
+        }
     }
 
     pub(crate) fn described(self, text: &str) -> Self {
@@ -58,42 +75,83 @@ impl DataFrame {
     }
 
     fn with_columns(&self, columns: Vec<Attribute>) -> Self {
-        Self::new(&self.session, Relation { plan: self.relation.plan.clone(), columns })
+        self.followed_by(Self::new(&self.session, Relation { plan: self.relation.plan.clone(), columns }))
+    }
+
+    /// Its columns take the names of those of `other`, and answer to the references to them.
+    fn in_place_of(mut self, other: &Self) -> Self {
+        for (new, old) in self.relation.columns.iter_mut().zip(other.relation.visible()) {
+            *new = Attribute {
+                value: new.value.clone(),
+                identity: old.first_id().map(str::to_owned),
+                ..old.clone()
+            };
+        }
+        self
     }
 
     fn arranged(&self, arrangement: Arrangement) -> Result<Self> {
-        self.derive(|binder, input| {
-            binder.select(input, &Select { arrangement, ..Select::of(vec![Expr::star()]) })
-        })
+        let select = Select { arrangement, ..Select::of(vec![Expr::star()]) };
+        self.reaching_back(|binder, input| binder.select(input, &select))
     }
 
-    /// Its columns.
+    /// Its columns' names and types.
     pub fn schema(&self) -> Vec<Field> {
         self.relation.fields()
     }
 
+    /// For each column, false if it is known never to be NULL.
+    pub fn nullability(&self) -> Vec<bool> {
+        let schema = self.relation.plan.schema();
+        let field = |column: &Attribute| schema.field_with_unqualified_name(column.id()?).ok();
+        self.relation.visible().map(|column| field(column).is_none_or(|field| field.is_nullable())).collect()
+    }
+
+    fn reference(&self, column: &Attribute, name: String) -> Column {
+        let id = column.first_id().unwrap_or_default().to_owned();
+        Column(Expr::Attribute(Reference {
+            name,
+            id,
+            frame: column.sides.last().copied().unwrap_or(self.number),
+        }))
+    }
+
+    /// Each of its columns, as [`col`](Self::col) gives it.
+    pub fn columns(&self) -> Vec<Column> {
+        self.relation.visible().map(|column| self.reference(column, column.name.clone())).collect()
+    }
+
     /// One of its columns, which stays apart from another DataFrame's of the same name in a join.
     pub fn col(&self, name: &str) -> Result<Column> {
-        let mut found = Column(Expr::null());
-        self.derive(|binder, input| {
-            let value = binder.over(&input.columns).bind(&col(name).0)?;
-            found = value.expr.try_as_col().map_or_else(
-                || col(name),
-                |id| Column(Expr::Attribute(crate::analysis::name_of(&col(name).0), id.name.clone())),
-            );
-            Ok(input)
-        })?;
-        Ok(found)
+        let written = col(name);
+        if let Expr::Star { .. } = written.0 {
+            return Ok(written);
+        }
+        let (value, name) = (self.bind(&written)?, name_of(&written.0));
+        let found = self
+            .relation
+            .columns
+            .iter()
+            .find(|column| column.value == value && same_name(&column.name, &name));
+        Ok(found.map_or(written, |column| self.reference(column, name)))
+    }
+
+    fn bind(&self, column: &Column) -> Result<Typed> {
+        self.session.analyse(&[], |binder| binder.over(&self.relation.columns).bind(&column.0))
+    }
+
+    fn type_of(&self, column: &Column) -> Result<Type> {
+        Ok(self.bind(column)?.ty)
     }
 
     /// As `SELECT`.
     pub fn select(&self, columns: impl IntoIterator<Item = Column>) -> Result<Self> {
-        self.derive(|binder, input| binder.select(input, &Select::of(exprs(columns))))
+        Ok(self.followed_by(self.derive(|binder, input| binder.select(input, &Select::of(exprs(columns))))?))
     }
 
     /// As `WHERE`.
     pub fn filter(&self, test: Column) -> Result<Self> {
-        self.derive(|binder, input| binder.filter(input, &test.0))
+        self.reaching_back(|binder, input| binder.filter(input, &test.0))
     }
 
     /// Adds a column, or replaces the one of that name.
@@ -125,16 +183,19 @@ impl DataFrame {
         self.derive(|_, input| input.with_names(names))
     }
 
-    /// Leaves out the columns of these names.
-    pub fn drop(&self, names: &[&str]) -> Self {
-        self.with_columns(
-            self.relation
-                .columns
-                .iter()
-                .filter(|column| !names.iter().any(|name| same_name(name, &column.name)))
-                .cloned()
-                .collect(),
-        )
+    /// Leaves out these columns. A name stands for every column that has it, and what is no column is passed over.
+    pub fn drop(&self, columns: impl IntoIterator<Item = Column>) -> Self {
+        let mut kept = self.relation.columns.clone();
+        for column in columns {
+            match (&column.0, self.bind(&column)) {
+                (Expr::Name(path), _) if path.len() == 1 => {
+                    kept.retain(|own| !same_name(&own.name, &path[0]))
+                }
+                (_, Ok(value)) => kept.retain(|own| own.value != value),
+                _ => {}
+            }
+        }
+        self.with_columns(kept)
     }
 
     /// Gives it a name to qualify its columns with.
@@ -142,114 +203,70 @@ impl DataFrame {
         Self::new(&self.session, self.relation.clone().qualified(&[name.to_owned()]))
     }
 
-    fn joined(&self, other: &Self, kind: JoinKind, condition: JoinCondition) -> Result<Self> {
-        self.derive(|binder, left| binder.join(left, binder.copy(other.relation.clone())?, kind, &condition))
-    }
-
-    /// As `JOIN ... ON`.
-    pub fn join(&self, other: &Self, on: Column, kind: JoinKind) -> Result<Self> {
-        self.joined(other, kind, JoinCondition::On(on.0))
-    }
-
-    /// As `JOIN ... USING`.
-    pub fn join_using(&self, other: &Self, names: &[&str], kind: JoinKind) -> Result<Self> {
-        self.joined(other, kind, JoinCondition::Using(names.iter().map(|name| (*name).to_owned()).collect()))
-    }
-
-    /// As `GROUP BY`. With no keys, all rows are one group.
-    pub fn group_by(&self, keys: impl IntoIterator<Item = Column>) -> Grouped {
-        Grouped { frame: self.clone(), keys: exprs(keys), sets: None, pivot: None }
-    }
-
-    /// As `GROUP BY ROLLUP`.
-    pub fn rollup(&self, keys: impl IntoIterator<Item = Column>) -> Grouped {
-        Grouped { sets: Some(|parts| Ok(Grouping::rollup(parts))), ..self.group_by(keys) }
-    }
-
-    /// As `GROUP BY CUBE`.
-    pub fn cube(&self, keys: impl IntoIterator<Item = Column>) -> Grouped {
-        Grouped { sets: Some(Grouping::cube), ..self.group_by(keys) }
-    }
-
     /// As `SELECT DISTINCT`.
     pub fn distinct(&self) -> Result<Self> {
         self.derive(|binder, input| binder.deduplicate(input))
     }
 
-    /// As `ORDER BY`.
+    /// As `ORDER BY`. Rows that tie stay in their order.
     pub fn order_by<K: Into<Order>>(&self, keys: impl IntoIterator<Item = K>) -> Result<Self> {
-        self.arranged(Arrangement {
-            order_by: keys.into_iter().map(|key| key.into().0).collect(),
-            ..Arrangement::default()
-        })
+        self.arranged(Arrangement { order_by: sort_keys(keys), ..Arrangement::default() })
     }
 
     /// As `SORT BY`.
     pub fn sort_within_partitions<K: Into<Order>>(&self, keys: impl IntoIterator<Item = K>) -> Result<Self> {
-        self.arranged(Arrangement {
-            order_by: keys.into_iter().map(|key| key.into().0).collect(),
-            is_local: true,
-            ..Arrangement::default()
-        })
+        self.arranged(Arrangement { order_by: sort_keys(keys), is_local: true, ..Arrangement::default() })
     }
 
-    /// Shuffles it into so many partitions, by the keys or else by whole rows.
-    pub fn repartition(&self, partitions: usize, keys: impl IntoIterator<Item = Column>) -> Result<Self> {
+    /// Shuffles it by the keys, or else in turn, into so many partitions or as many as its size is worth.
+    pub fn repartition(
+        &self,
+        partitions: impl Into<Option<usize>>,
+        keys: impl IntoIterator<Item = Column>,
+    ) -> Result<Self> {
         self.arranged(Arrangement {
-            partitions: Some(partitions),
+            partitions: partitions.into(),
             distribute_by: exprs(keys),
             ..Arrangement::default()
         })
     }
 
-    /// Joins its partitions into at most so many, with no shuffle.
+    /// As [`repartition`](Self::repartition), where each partition has a range of the keys, in order.
+    pub fn repartition_by_range<K: Into<Order>>(
+        &self,
+        partitions: impl Into<Option<usize>>,
+        keys: impl IntoIterator<Item = K>,
+    ) -> Result<Self> {
+        let (partitions, order_by) = (partitions.into(), sort_keys(keys));
+        self.arranged(Arrangement {
+            partitions,
+            order_by,
+            spread: Spread::Range,
+            is_local: true,
+            distribute_by: Vec::new(),
+        })
+    }
+
+    /// Joins its partitions into at most so many, with no shuffle. As in Spark, it undoes a `coalesce` just before it.
     pub fn coalesce(&self, partitions: usize) -> Result<Self> {
-        self.arranged(Arrangement { partitions: Some(partitions), coalesces: true, ..Arrangement::default() })
+        let mut input = self.clone();
+        if let [below] = self.relation.plan.inputs()[..]
+            && let Some(earlier @ Arrange { spread: Spread::Coalesce, .. }) = downcast(below)
+            && matches!(*self.relation.plan, datafusion_expr::LogicalPlan::Projection(_))
+            && below.schema() == self.relation.plan.schema()
+        {
+            input.relation.plan = Arc::new(earlier.input.clone());
+        }
+        input.arranged(Arrangement {
+            partitions: Some(partitions),
+            spread: Spread::Coalesce,
+            ..Arrangement::default()
+        })
     }
 
     /// As `LIMIT`.
     pub fn limit(&self, rows: usize) -> Self {
         Self::new(&self.session, self.relation.clone().limit(0, Some(rows.min(i64::MAX as usize))))
-    }
-
-    /// Keeps each row with this probability.
-    pub fn sample(&self, fraction: f64, seed: Option<i64>) -> Result<Self> {
-        self.derive(|binder, input| binder.sample(input, fraction, seed))
-    }
-
-    fn combined(&self, other: &Self, operator: SetOperator, is_all: bool) -> Result<Self> {
-        self.derive(|binder, left| binder.set_operation(operator, is_all, vec![left, other.relation.clone()]))
-    }
-
-    /// As `UNION ALL`: columns go by position.
-    pub fn union(&self, other: &Self) -> Result<Self> {
-        self.combined(other, SetOperator::Union, true)
-    }
-
-    /// As [`union`](Self::union), where columns go by name.
-    pub fn union_by_name(&self, other: &Self) -> Result<Self> {
-        let find = |own: &Attribute| {
-            other.relation.visible().find(|column| same_name(&column.name, &own.name)).cloned()
-        };
-        let columns = self
-            .relation
-            .visible()
-            .map(find)
-            .collect::<Option<Vec<_>>>()
-            .filter(|columns| columns.len() == other.schema().len());
-        self.union(&other.with_columns(columns.ok_or_else(|| {
-            invalid!(UNRESOLVED_COLUMN_AMONG_FIELD_NAMES, "the two do not have the same names of columns")
-        })?))
-    }
-
-    /// As `INTERSECT`.
-    pub fn intersect(&self, other: &Self) -> Result<Self> {
-        self.combined(other, SetOperator::Intersect, false)
-    }
-
-    /// As `EXCEPT`.
-    pub fn except(&self, other: &Self) -> Result<Self> {
-        self.combined(other, SetOperator::Except, false)
     }
 
     /// Lets statements call it by this name, in place of any temporary view that had the name.
@@ -259,34 +276,5 @@ impl DataFrame {
             crate::session::Content::Frame(self.relation.clone()),
             true,
         )
-    }
-}
-
-impl Grouped {
-    /// Makes columns of these values of the key.
-    pub fn pivot(self, key: Column, values: impl IntoIterator<Item = Column>) -> Self {
-        Self { pivot: Some((key.0, exprs(values))), ..self }
-    }
-
-    /// A row for each group, with its keys and these aggregates.
-    pub fn agg(self, aggregates: impl IntoIterator<Item = Column>) -> Result<DataFrame> {
-        let (Self { frame, keys, sets, pivot }, aggregates) = (self, exprs(aggregates));
-        frame.derive(|binder, input| {
-            let grouping = match (&pivot, sets) {
-                (Some(_), Some(_)) => return Err(crate::Error::unsupported("a pivot of a rollup or a cube")),
-                (Some((key, values)), None) => {
-                    return binder.pivot(input, Some(&keys), &aggregates, key, values);
-                }
-                (None, Some(sets)) => Grouping::Sets(
-                    keys.clone(),
-                    sets(&Vec::from_iter(keys.iter().map(|key| vec![key.clone()])))?,
-                ),
-                (None, None) => Grouping::Keys(keys.clone()),
-            };
-            binder.select(
-                input,
-                &Select { grouping: Some(grouping), ..Select::of([keys, aggregates].concat()) },
-            )
-        })
     }
 }

@@ -7,10 +7,40 @@ use unicode_width::UnicodeWidthStr;
 
 use super::DataFrame;
 use crate::formats::write::Writing;
+use crate::syntax::tree::Statement;
 use crate::values::text::{self, Style};
 use crate::{Error, Result};
 
-const SHOWN_CHARACTERS: usize = 20;
+/// What the rows that a statement answers with are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answer {
+    Rows,
+    /// One value of many lines, which are worth seeing as lines.
+    Plan,
+    /// A setting that the statement has just given its value.
+    Echo,
+}
+
+impl Answer {
+    pub fn to(statement: &Statement) -> Self {
+        match statement {
+            Statement::Explain { .. } => Self::Plan,
+            Statement::Set(_, Some(_)) => Self::Echo,
+            _ => Self::Rows,
+        }
+    }
+}
+
+/// The arguments of Spark's `show`.
+#[derive(Clone, Copy, Debug)]
+pub struct Showing {
+    /// How many.
+    pub rows: usize,
+    /// The characters that a value is cut to. With 0, none is cut.
+    pub characters: usize,
+    /// Whether each value has a line of its own.
+    pub is_vertical: bool,
+}
 
 /// How all of a DataFrame's rows are printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,22 +54,39 @@ pub enum Layout {
 }
 
 impl DataFrame {
+    pub(crate) fn printed_as(self, answer: Answer) -> Self {
+        Self { answer, ..self }
+    }
+
     /// Its first rows, as Spark's `show` prints them.
     pub fn show(&self, rows: usize) -> Result<String> {
+        let text = self.show_as(Showing { rows, characters: 20, is_vertical: false })?;
+        Ok(format!("{}\n", text.trim_end()))
+    }
+
+    /// As [`show`](Self::show). As in Spark, no line break follows a note about the rows that are left out.
+    pub fn show_as(&self, Showing { rows, characters, is_vertical }: Showing) -> Result<String> {
         let mut cells = Self { text: self.text.clone(), ..self.limit(rows.saturating_add(1)) }.cells()?;
         let has_more = cells.len() - 1 > rows;
         cells.truncate(rows.saturating_add(1));
-        for cell in cells[1..].iter_mut().flatten().filter(|cell| cell.chars().count() > SHOWN_CHARACTERS) {
-            *cell = String::from_iter(cell.chars().take(SHOWN_CHARACTERS - 3)) + "...";
+        let dots = if characters < 4 { "" } else { "..." };
+        for cell in
+            cells[1..].iter_mut().flatten().filter(|cell| (1..cell.chars().count()).contains(&characters))
+        {
+            *cell = String::from_iter(cell.chars().take(characters - dots.len())) + dots;
         }
-        let note = format!("only showing top {rows} {}\n", if rows == 1 { "row" } else { "rows" });
-        Ok(table(&cells, true) + if has_more { &note } else { "" })
+        let note = match (is_vertical, cells.len(), has_more) {
+            (true, 1, _) => "(0 rows)".into(),
+            (.., true) => format!("only showing top {rows} {}", if rows == 1 { "row" } else { "rows" }),
+            _ => String::new(),
+        };
+        Ok(if is_vertical { records(&cells) } else { table(&cells, characters > 0) } + &note)
     }
 
-    /// Prints all its rows. With no columns, as after a statement that is no query, it prints nothing.
+    /// Prints all its rows. After a statement that only changes something, it prints nothing.
     pub fn print(&self, layout: Layout, out: &mut dyn Write) -> Result<()> {
         let (format, options): (_, &[(&str, &str)]) = match layout {
-            _ if self.schema().is_empty() => return Ok(()),
+            _ if self.schema().is_empty() || self.answer == Answer::Echo => return Ok(()),
             Layout::Table => {
                 return out.write_all(table(&self.cells()?, false).as_bytes()).map_err(Error::other);
             }
@@ -65,9 +112,8 @@ impl DataFrame {
                 .zip(&fields)
                 .map(|(array, field)| text::all(array, &field.ty, &zone, Style::Show))
                 .collect::<Result<Vec<_>>>()?;
-            // A plan is one value of many lines, which are worth seeing as lines.
-            match (&fields[..], &columns[..]) {
-                ([field], [values]) if field.name == "plan" => {
+            match &columns[..] {
+                [values] if self.answer == Answer::Plan => {
                     rows.extend(values.iter().flat_map(|plan| plan.lines()).map(|line| vec![visible(line)]))
                 }
                 _ => rows.extend(
@@ -105,4 +151,18 @@ fn table(rows: &[Vec<String>], is_right_aligned: bool) -> String {
     };
     let line = |row: &Vec<String>| format!("|{}|\n", row.iter().zip(&widths).map(cell).join("|"));
     format!("{rule}{}{rule}{}{rule}", line(&rows[0]), String::from_iter(rows[1..].iter().map(line)))
+}
+
+fn records(rows: &[Vec<String>]) -> String {
+    let widest = |rows: &[Vec<String>]| rows.iter().flatten().map(|text| text.width()).fold(3, usize::max);
+    let (names, values) = (widest(&rows[..1]), widest(&rows[1..]));
+    let padded = |text: &str, width: usize| format!("{text}{}", " ".repeat(width - text.width()));
+    let record = |(number, row): (usize, &Vec<String>)| {
+        let lines = rows[0]
+            .iter()
+            .zip(row)
+            .map(|(name, value)| format!(" {} | {} \n", padded(name, names), padded(value, values)));
+        format!("{:-<1$}\n{2}", format!("-RECORD {number}"), names + values + 5, String::from_iter(lines))
+    };
+    rows[1..].iter().enumerate().map(record).collect()
 }

@@ -40,6 +40,9 @@ macro_rules! accumulating {
 
 pub const FUNCTIONS: &[Function] = &[
     syntax("count(any, any...)", count),
+    bind("approx_count_distinct(any, const double = 0.05D)", |binder, mut args| {
+        binder.distinct().aggregate("count", Type::Long, vec![args.remove(0)])
+    }),
     sql("count_if(boolean)", "count(nullif($1, false))"),
     bind("sum(N)", |binder, args| match args[0].ty {
         Type::Decimal(precision, scale) => {
@@ -107,6 +110,7 @@ pub const FUNCTIONS: &[Function] = &[
         "regr_r2(double, double)",
         "case when _spread($1, $2) = 0 then null when _spread($2, $1) = 0 then 1 else pow(corr($1, $2), 2) end",
     ),
+    sql("product(double)", "_product(collect_list($1))"),
     sql("skewness(double)", "_moment(collect_list($1), 3)"),
     sql("kurtosis(double)", "_moment(collect_list($1), 4) - 3"),
     sql("median(any)", "percentile($1, 0.5D)"),

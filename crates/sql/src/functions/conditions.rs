@@ -8,8 +8,9 @@ use datafusion_expr::{Operator, binary_expr};
 
 use super::kernel::Args;
 use super::rows::rows;
-use super::{Function, bind, kernel, sql};
+use super::{Function, bind, kernel, sql, syntax};
 use crate::Result;
+use crate::analysis::spelled;
 use crate::analysis::{Binder, Typed};
 use crate::error::invalid;
 use crate::types::Type;
@@ -60,7 +61,13 @@ pub const FUNCTIONS: &[Function] = &[
             "a subquery that stands for one value gave {rows} rows"
         ))?
     }),
-    sql("assert_true(boolean, string = 'the assertion is not true')", "if($1, null, raise_error($2))"),
+    sql("_assert(boolean, string)", "if($1, null, raise_error($2))"),
+    syntax("assert_true(boolean, string...)", |binder, args| {
+        let own =
+            args.first().filter(|_| args.len() == 1).map(|test| format!("'{}' is not true!", spelled(test)));
+        let given = binder.arguments(args)?.into_iter().map(|(_, value)| value);
+        binder.call("_assert", given.chain(own.map(Typed::string)).collect())
+    }),
 ];
 
 fn compare(binder: &Binder, operator: Operator, args: Vec<Typed>) -> Result<Typed> {

@@ -13,6 +13,10 @@ pub const FUNCTIONS: &[Function] = &[
         "posexplode posexplode_outer(map<K, V>)",
         "transform(map_entries($1), (entry, pos) -> struct(pos, entry.key, entry.value))",
     ),
+    bind(
+        "window(timestamp, const string, const string = null, const string = '0 seconds')",
+        |binder, args| binder.time_windows(args),
+    ),
     sql("inline inline_outer(array<T>)", "$1"),
     bind("stack(const int, any, any...)", |binder, args| {
         let rows = args[0]

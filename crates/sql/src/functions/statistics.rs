@@ -25,6 +25,13 @@ pub const FUNCTIONS: &[Function] = &[
         let values = natives::<f64>(&lists.elements);
         build(args, |row| Ok(lists.get(row).and_then(|range| standard_moment(&values[range], order))))
     }),
+    kernel("_product(array<double>) -> double", |args| {
+        let lists = args.lists(0)?;
+        let values = natives::<f64>(&lists.elements);
+        build(args, |row| {
+            Ok(lists.get(row).and_then(|range| values[range].iter().copied().reduce(|a, b| a * b)))
+        })
+    }),
     kernel("_interpolate(array<double>, double) -> double", |args| {
         let (lists, mut fractions) = (args.lists(0)?, f64::column(args, &mut 1));
         let values = natives::<f64>(&lists.elements);

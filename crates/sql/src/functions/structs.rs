@@ -3,7 +3,10 @@
 use super::{Function, bind, kernel, syntax};
 use crate::Result;
 use crate::analysis::{Binder, Typed};
+use crate::error::invalid;
 use crate::syntax::tree::Expr;
+use crate::syntax::{Parser, parse};
+use crate::types::same_name;
 use crate::types::{Field, Type};
 use crate::values::arrays::{member, natives, of_members};
 
@@ -32,7 +35,38 @@ pub const FUNCTIONS: &[Function] = &[
         lists.with_elements(member(&lists.elements, natives::<i32>(&args.arrays[1])[0] as usize)?)
     }),
     syntax("arrays_zip(any, any...)", zip),
+    bind("update_fields(any, const string, any)", |binder, args| {
+        updated(binder, &args[0], &path(&args[1])?, Some(&args[2]))
+    }),
+    bind("drop_fields(any, const string...)", |binder, args| {
+        args[1..].iter().try_fold(args[0].clone(), |value, name| updated(binder, &value, &path(name)?, None))
+    }),
 ];
+
+fn path(name: &Typed) -> Result<Vec<String>> {
+    parse(name.as_string().unwrap_or_default(), Parser::path)
+}
+
+/// The struct with `value` as the member at `path`, or with no such member.
+fn updated(binder: &Binder, old: &Typed, path: &[String], value: Option<&Typed>) -> Result<Typed> {
+    let value = match path {
+        [name, rest @ ..] if !rest.is_empty() => {
+            Some(updated(binder, &binder.member(old.clone(), name)?, rest, value)?)
+        }
+        _ => value.cloned(),
+    };
+    let mut members =
+        Vec::from_iter(binder.members(old)?.into_iter().map(|member| (member.name, member.value)));
+    let place = members
+        .iter()
+        .position(|(name, _)| same_name(name, &path[0]))
+        .map_or(members.len()..members.len(), |at| at..at + 1);
+    members.splice(place, value.map(|value| (path[0].clone(), value)));
+    if members.is_empty() {
+        return Err(invalid!(DATATYPE_MISMATCH, "a struct must keep at least one member"));
+    }
+    binder.expand("if($1 is null, null, $2)", &[old.clone(), binder.structure(members)?])
+}
 
 fn zip(binder: &Binder, args: &[Expr]) -> Result<Typed> {
     let (names, arrays): (Vec<_>, Vec<_>) = binder.arguments(args)?.into_iter().unzip();

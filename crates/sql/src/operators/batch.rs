@@ -27,6 +27,14 @@ pub struct Layout(Batch);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Literal(pub ScalarValue);
 
+impl Batch {
+    /// The same rows, in batches of the size that operators work best with.
+    pub fn pieces(&self) -> Vec<Self> {
+        let (rows, size) = (self.0.num_rows(), super::BATCH_ROWS);
+        (0..rows).step_by(size).map(|first| Self(self.0.slice(first, size.min(rows - first)))).collect()
+    }
+}
+
 impl Layout {
     pub fn new<'a>(types: impl IntoIterator<Item = &'a DataType>) -> Self {
         Self(Batch(RecordBatch::new_empty(schema_of(types))))

@@ -18,7 +18,7 @@ pub enum Route {
     /// To the one bucket.
     Together,
     Hash(Vec<Scalar>),
-    /// By the hash of the whole row. To deal rows out in turn would lose some if a task ran again in another order.
+    /// In turn.
     Even,
     /// By the keys that each bucket but the first starts at.
     Range(Vec<SortKey>, Batch),
@@ -43,20 +43,26 @@ pub fn sortable(keys: &[SortKey], values: &[ArrayRef]) -> Result<Rows> {
 }
 
 impl Route {
-    /// The next pieces of the input with their buckets, or none at its end.
-    pub fn next(&self, input: &mut Batches, buckets: usize, partition: usize) -> Result<Vec<(usize, Batch)>> {
+    /// The next pieces of the input with their buckets, or none at its end. `turn` counts the rows dealt out.
+    pub fn next(
+        &self,
+        input: &mut Batches,
+        buckets: usize,
+        partition: usize,
+        turn: &mut usize,
+    ) -> Result<Vec<(usize, Batch)>> {
         let Some(batch) = gather(input, buckets * BATCH_ROWS)? else { return Ok(Vec::new()) };
         let values =
             |keys: &[Scalar]| evaluate(&Scalar::each_physical(keys, batch.schema_ref(), partition)?, &batch);
-        let by_hash = |keys: &[ArrayRef]| -> Result<_> {
-            Ok(hashes(keys, batch.num_rows())?
-                .into_iter()
-                .map(|hash| (((hash >> 32) * buckets as u64) >> 32) as usize)
-                .collect())
-        };
         let targets: Vec<usize> = match self {
-            Self::Hash(keys) if buckets > 1 => by_hash(&values(keys)?)?,
-            Self::Even if buckets > 1 => by_hash(batch.columns())?,
+            Self::Hash(keys) if buckets > 1 => {
+                let bucket = |hash: u64| (((hash >> 32) * buckets as u64) >> 32) as usize;
+                hashes(&values(keys)?, batch.num_rows())?.into_iter().map(bucket).collect()
+            }
+            Self::Even if buckets > 1 => {
+                let first = std::mem::replace(turn, *turn + batch.num_rows());
+                (first..*turn).map(|turn| turn % buckets).collect()
+            }
             Self::Range(keys, Batch(starts)) => {
                 let own =
                     sortable(keys, &values(&Vec::from_iter(keys.iter().map(|key| key.value.clone())))?)?;

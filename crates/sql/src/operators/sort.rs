@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::bridge::{self, Plan};
 use super::shuffle::gather;
-use super::{BATCH_ROWS, Batches, Layout, Operator, SortKey, Work, compact, produce};
+use super::{BATCH_ROWS, Batches, Layout, Operator, Scalar, SortKey, Work, batch_of, compact, produce};
 use crate::Result;
+use arrow::array::UInt64Array;
+use arrow::datatypes::DataType;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sort {
@@ -23,16 +25,31 @@ const MAX_TOP_ROWS: usize = 1 << 17;
 impl Operator for Sort {
     const NAME: &str = "sort";
 
+    /// Rows that tie stay in their order, as they do in Spark. Each is given its number as a last key.
     fn run(self: Arc<Self>, work: Work) -> Result<Batches> {
-        let (schema, fetch) =
+        let (input, fetch) =
             (self.input.schema(), self.fetch.filter(|fetch| (1..=MAX_TOP_ROWS).contains(fetch)));
+        let width = input.fields().len();
+        let schema =
+            Layout::new(input.fields().iter().map(|field| field.data_type()).chain([&DataType::UInt64]))
+                .schema();
+        let keys = [&self.keys[..], &[SortKey::ascending(Scalar::column(width))]].concat();
         let plan = sorted(
             bridge::port(0, schema.clone())?,
-            SortKey::each_physical(&self.keys, &schema, work.partition)?,
+            SortKey::each_physical(&keys, &schema, work.partition)?,
             fetch,
         );
-        let input = if fetch.is_some() { work.input } else { standing_alone(work.input) };
-        bridge::run(plan, &work.task, vec![input], fetch.is_none())
+        let (input, mut numbers) =
+            (if fetch.is_some() { work.input } else { standing_alone(work.input) }, 0..);
+        let numbered = input.map(move |batch| {
+            let batch = batch?;
+            let numbers = Arc::new(UInt64Array::from_iter_values(numbers.by_ref().take(batch.num_rows())));
+            batch_of([batch.columns(), &[numbers]].concat(), batch.num_rows())
+        });
+        let output = bridge::run(plan, &work.task, vec![Box::new(numbered)], fetch.is_none())?;
+        Ok(Box::new(output.map(move |batch| {
+            batch.and_then(|batch| batch_of(batch.columns()[..width].to_vec(), batch.num_rows()))
+        })))
     }
 }
 

@@ -108,6 +108,7 @@ impl Estimator {
                 Some(Source::Cached(cached)) => {
                     cached.size().map_or_else(|| self.rows(&cached.relation.plan), |size| size.rows as f64)
                 }
+                Some(Source::Mapped(mapped)) => self.rows(&mapped.input.plan),
                 None => below,
             },
         }

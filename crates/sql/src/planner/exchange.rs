@@ -46,6 +46,11 @@ impl Shuffled {
         self.read(runs.into_iter().map(|buckets| Slice { buckets, maps: 0..self.maps() }).collect())
     }
 
+    /// A partition for each bucket.
+    pub fn apart(&self) -> Rows {
+        self.buckets((0..self.exchange.sizes().len()).map(|bucket| bucket..bucket + 1))
+    }
+
     pub fn whole(&self) -> Rows {
         self.buckets(Some(0..self.exchange.sizes().len()))
     }
@@ -63,10 +68,10 @@ impl Shuffled {
 impl Planner {
     pub(super) fn shuffle(&mut self, rows: Rows, route: Route, buckets: usize) -> Result<Shuffled> {
         let routed = rows.rdd.map_chunks("route", (route, buckets), |how, _, partition, input| {
-            let mut input = batches(input);
+            let (mut input, mut turn) = (batches(input), partition);
             let next = move || {
                 how.0
-                    .next(&mut input, how.1, partition)
+                    .next(&mut input, how.1, partition, &mut turn)
                     .map(|pieces| Some(pieces).filter(|pieces| !pieces.is_empty()))
                     .map_err(Into::into)
                     .transpose()

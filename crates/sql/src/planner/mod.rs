@@ -39,7 +39,7 @@ use rows::{Step, Tally};
 
 pub use optimize::optimize;
 pub use rows::Rows;
-pub use source::{Cached, Source, sources};
+pub use source::{Cached, Mapped, Source, sources};
 
 /// Plans and runs one query.
 pub struct Planner {

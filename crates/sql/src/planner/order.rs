@@ -3,13 +3,15 @@
 use datafusion_expr::{FetchType, SkipType};
 use itertools::Itertools;
 
+use super::Source;
 use super::exchange::Shuffled;
 use super::{Demand, Planner, Rows};
-use crate::analysis::nodes::Arrange;
+use crate::analysis::nodes::{Arrange, Read, downcast};
 use crate::operators::shuffle::{Route, concatenate, sortable};
 use crate::operators::simple::{Limit, evaluate};
 use crate::operators::sort::Sort;
 use crate::operators::{Batch, Scalar, SortKey, batch_of, batches};
+use crate::syntax::tree::Spread;
 use crate::values::arrays::take;
 use crate::{Error, Result};
 
@@ -28,14 +30,20 @@ impl Planner {
             let (bytes, buckets) = (held.size().bytes, self.buckets(held.size().bytes as f64));
             rows = held.whole();
             if sort.fetch.is_none() && bytes > 2 * self.goal(0) {
-                let route =
-                    Route::Range(operator.keys.clone(), self.bucket_starts(&held, &operator.keys, buckets)?);
-                let ranged = self.shuffle(self.spread(&held), route, buckets)?;
+                let ranged = self.ranged(&held, &operator.keys, buckets)?;
                 rows = self.grouped(&ranged, Vec::new());
             }
         }
         let rows = self.then(rows, operator, sort.expr.iter().join(", "));
         Ok(if let Some(fetch) = sort.fetch { self.limit(rows, 0, fetch) } else { rows })
+    }
+
+    fn ranged(&mut self, held: &Shuffled, keys: &[SortKey], buckets: usize) -> Result<Shuffled> {
+        let route = match held.size().rows {
+            0 => Route::Together,
+            _ => Route::Range(keys.to_vec(), self.bucket_starts(held, keys, buckets)?),
+        };
+        self.shuffle(self.spread(held), route, buckets)
     }
 
     /// Keys that cut the rows into even buckets, from a sample of every so many.
@@ -118,15 +126,26 @@ impl Planner {
             .collect::<Option<_>>()
             .unwrap_or_default();
         match (arrange.partitions, Scalar::all(&arrange.keys, &rows.columns)?) {
-            (Some(partitions), _) if arrange.coalesces => rows.rdd = rows.rdd.coalesce(partitions),
+            (Some(partitions), _) if arrange.spread == Spread::Coalesce => {
+                rows.rdd = rows.rdd.coalesce(partitions)
+            }
+            (partitions, _) if arrange.spread == Spread::Range => {
+                let (keys, held) = (SortKey::all(&arrange.order, &rows.columns)?, self.hold(rows)?);
+                let partitions = partitions.unwrap_or(self.buckets(held.size().bytes as f64));
+                rows = self.ranged(&held, &keys, partitions)?.apart();
+            }
+            (Some(partitions), keys) if keys.is_empty() => {
+                // A task that runs again must deal its rows out in the same order.
+                if partitions > 1 && !is_repeatable(&arrange.input) {
+                    let valued = (0..rows.columns.len()).filter(|column| !rows.types[*column].is_null());
+                    let keys = valued.map(Scalar::column).map(SortKey::ascending).collect();
+                    let sort = Sort { input: rows.layout(), keys, fetch: None };
+                    rows = self.then(rows, sort, "to deal them out");
+                }
+                rows = self.shuffle(rows, Route::Even, partitions)?.apart();
+            }
             (Some(partitions), keys) => {
-                let route = if keys.is_empty() { Route::Even } else { Route::Hash(keys) };
-                rows = Rows {
-                    hashed_by,
-                    ..self
-                        .shuffle(rows, route, partitions)?
-                        .buckets((0..partitions).map(|bucket| bucket..bucket + 1))
-                };
+                rows = Rows { hashed_by, ..self.shuffle(rows, Route::Hash(keys), partitions)?.apart() };
             }
             (None, keys) if !keys.is_empty() => {
                 let shuffled = self.shuffle(
@@ -144,6 +163,17 @@ impl Planner {
         let sort =
             Sort { input: rows.layout(), keys: SortKey::all(&arrange.order, &rows.columns)?, fetch: None };
         Ok(self.then(rows, sort, arrange.order.iter().join(", ")))
+    }
+}
+
+/// Whether each partition has its rows in one order, however often it is computed.
+fn is_repeatable(plan: &datafusion_expr::LogicalPlan) -> bool {
+    use datafusion_expr::LogicalPlan::{Filter, Projection};
+    match (plan, downcast::<Read>(plan)) {
+        (Projection(_) | Filter(_), _) => is_repeatable(plan.inputs()[0]),
+        (_, read) => read.is_some_and(|read| {
+            matches!(read.source, Source::Files(_) | Source::Local(_) | Source::Range { .. })
+        }),
     }
 }
 

@@ -17,7 +17,7 @@ use crate::analysis::nodes::{Read, downcast};
 use crate::formats::FileTable;
 use crate::operators::simple::{Pass, Range};
 use crate::operators::sort::standing_alone;
-use crate::operators::{BATCH_ROWS, Batch, batches, chunks, size_of};
+use crate::operators::{Batch, batches, chunks, size_of};
 
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -33,18 +33,34 @@ pub enum Source {
     /// With its size, if that is known.
     Rdd(Rdd<Batch>, Option<Size>),
     Cached(Arc<Cached>),
+    Mapped(Arc<Mapped>),
+}
+
+/// A relation, and what a program does with its rows.
+pub struct Mapped {
+    pub input: Relation,
+    pub apply: Box<Mapping>,
+}
+
+type Mapping = dyn Fn(&Rdd<Batch>) -> Rdd<Batch> + Send + Sync;
+
+impl fmt::Debug for Mapped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.input.fmt(f)
+    }
 }
 
 /// A relation whose rows the executors keep once it has been computed.
 #[derive(Debug)]
 pub struct Cached {
     pub relation: Relation,
+    level: StorageLevel,
     rows: Mutex<Option<(Rdd<Batch>, Size)>>,
 }
 
 impl Cached {
-    pub fn new(relation: Relation) -> Arc<Self> {
-        Arc::new(Self { relation, rows: Mutex::default() })
+    pub fn new(relation: Relation, level: StorageLevel) -> Arc<Self> {
+        Arc::new(Self { relation, level, rows: Mutex::default() })
     }
 
     pub fn size(&self) -> Option<Size> {
@@ -57,17 +73,24 @@ impl Cached {
     }
 }
 
-/// All that a plan reads, through caches too.
+impl Source {
+    /// What its rows are made of.
+    pub fn input(&self) -> Option<&Relation> {
+        match self {
+            Self::Cached(cached) => Some(&cached.relation),
+            Self::Mapped(mapped) => Some(&mapped.input),
+            _ => None,
+        }
+    }
+}
+
+/// All that a plan reads, through caches and functions too.
 pub fn sources(plan: &LogicalPlan) -> Vec<Source> {
     let mut found = Vec::new();
     let _ = plan.apply_with_subqueries(|node| {
         if let Some(Read { source, .. }) = downcast(node) {
             found.push(source.clone());
-            found.extend(if let Source::Cached(cached) = source {
-                sources(&cached.relation.plan)
-            } else {
-                Vec::new()
-            });
+            found.extend(source.input().into_iter().flat_map(|input| sources(&input.plan)));
         }
         Ok(TreeNodeRecursion::Continue)
     });
@@ -85,6 +108,7 @@ impl fmt::Display for Source {
                 None => write!(f, "{rdd:?}"),
             },
             Self::Cached(_) => f.write_str("the cache"),
+            Self::Mapped(_) => f.write_str("a function's results"),
         }
     }
 }
@@ -101,6 +125,10 @@ impl Planner {
             Source::Rdd(rdd, _) => {
                 self.start(if rdd.num_partitions() == 0 { Err(1) } else { Ok(&rdd) }, Pass, &read.source)
             }
+            Source::Mapped(mapped) => {
+                let rdd = (mapped.apply)(&self.packed(&mapped.input)?);
+                self.start(Ok(&rdd), Pass, &read.source)
+            }
             Source::Cached(cached) => {
                 let rdd = self.fill(&cached)?;
                 self.start(Ok(&rdd), Pass, &read.source)
@@ -111,12 +139,7 @@ impl Planner {
     }
 
     pub(super) fn local(&mut self, batch: RecordBatch, columns: Vec<Column>) -> Result<Rows> {
-        let rows = batch.num_rows();
-        let pieces = Vec::from_iter(
-            (0..rows)
-                .step_by(BATCH_ROWS)
-                .map(|first| Batch(batch.slice(first, BATCH_ROWS.min(rows - first)))),
-        );
+        let pieces = Batch(batch.clone()).pieces();
         let partitions = pieces.len().clamp(1, self.spark.default_parallelism());
         let rdd = self.spark.parallelize(pieces, partitions)?;
         let types = batch.columns().iter().map(|column| column.data_type().clone()).collect();
@@ -148,7 +171,7 @@ impl Planner {
         if let Some((rdd, _)) = &*rows {
             return Ok(rdd.clone());
         }
-        let rdd = self.packed(&cached.relation)?.persist(StorageLevel::MemoryAndDisk);
+        let rdd = self.packed(&cached.relation)?.persist(cached.level);
         let sizes = rdd.run_job("cache", 0..rdd.num_partitions(), (), |(), _, input| {
             Ok(batches(input).map(|batch| Ok(size_of(&batch?))).sum::<Result<Size>>()?)
         })?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use firesteel_engine::keys;
+use firesteel_engine::{StorageLevel, keys};
 
 use super::Session;
 use crate::analysis::Relation;
@@ -97,7 +97,8 @@ impl Catalog {
 }
 
 impl Session {
-    pub(crate) fn database(&self) -> String {
+    /// The name of the current database.
+    pub fn database(&self) -> String {
         self.0.catalog.lock().current.clone()
     }
 
@@ -160,8 +161,12 @@ impl Session {
                 "`{name}` may have only letters, digits and _"
             ));
         }
+        Ok(self.database_path(database).join(table))
+    }
+
+    pub(super) fn database_path(&self, database: &str) -> PathBuf {
         let warehouse = self.settings().warehouse.clone();
-        Ok(if database == DEFAULT { warehouse } else { warehouse.join(format!("{database}.db")) }.join(table))
+        if database == DEFAULT { warehouse } else { warehouse.join(format!("{database}.db")) }
     }
 
     pub(crate) fn add_view(&self, path: &tree::Path, content: Content, replaces: bool) -> Result<()> {
@@ -174,8 +179,8 @@ impl Session {
         Ok(())
     }
 
-    pub(crate) fn new_cache(&self, relation: Relation) -> Arc<Cached> {
-        let (cached, caches) = (Cached::new(relation), &mut self.catalog().caches);
+    pub(crate) fn new_cache(&self, relation: Relation, level: StorageLevel) -> Arc<Cached> {
+        let (cached, caches) = (Cached::new(relation, level), &mut self.catalog().caches);
         caches.retain(|cache| cache.strong_count() > 0);
         caches.push(Arc::downgrade(&cached));
         cached

@@ -4,6 +4,7 @@ mod catalog;
 mod saving;
 mod script;
 mod statements;
+mod tables;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use firesteel_telemetry::event::{QueryInfo, Step};
 use parking_lot::Mutex;
 
 use crate::analysis::{Binder, Context, Relation};
+use crate::frame::Answer;
 use crate::planner::Planner;
 use crate::syntax::tree::Expr;
 use crate::syntax::{Parser, parse};
@@ -27,6 +29,7 @@ use catalog::Catalog;
 pub use catalog::Content;
 pub use saving::{SaveMode, Target};
 pub use script::Script;
+pub use tables::Table;
 
 /// The tables, views and settings that statements share. Clones are the same session, and threads may share one.
 #[derive(Clone)]
@@ -104,7 +107,11 @@ impl Session {
     ) -> Result<DataFrame> {
         let parameters = Vec::from_iter(parameters.into_iter().map(|(name, value)| (name.into(), value.0)));
         let statement = parse(text, Parser::statement)?;
-        Ok(self.frame(&parameters, |binder| statements::run(binder, text, statement))?.described(text))
+        let answer = Answer::to(&statement);
+        Ok(self
+            .frame(&parameters, |binder| statements::run(binder, text, statement))?
+            .described(text)
+            .printed_as(answer))
     }
 
     /// Changes one of the settings of SQL or of S3. Any name outside `spark.` is free for the application's own use.
@@ -112,9 +119,14 @@ impl Session {
         self.change_setting(key, Some(value))
     }
 
+    /// Whether [`set`](Self::set) takes this key.
+    pub fn can_set(key: &str) -> bool {
+        !key.starts_with("spark.") || key.starts_with("spark.sql.") || key.starts_with(keys::S3)
+    }
+
     /// With no value, the setting is as it was at the start.
     fn change_setting(&self, key: &str, value: Option<&str>) -> Result<()> {
-        if key.starts_with("spark.") && !key.starts_with("spark.sql.") && !key.starts_with(keys::S3) {
+        if !Self::can_set(key) {
             return Err(Error::other(format!(
                 "[CANNOT_MODIFY_CONFIG] {key} is fixed when the application starts"
             )));
@@ -137,6 +149,16 @@ impl Session {
         Ok(())
     }
 
+    /// The context's settings, with those that have been changed.
+    pub fn conf(&self) -> Conf {
+        self.settings().conf.clone()
+    }
+
+    /// The name of the time zone that it reads and shows timestamps in.
+    pub fn time_zone(&self) -> String {
+        self.settings().zone.name.to_string()
+    }
+
     pub(crate) fn settings(&self) -> Arc<Settings> {
         self.0.settings.lock().clone()
     }
@@ -151,7 +173,15 @@ impl Session {
         parameters: &[(String, Expr)],
         analyse: impl FnOnce(&Binder) -> Result<Relation>,
     ) -> Result<DataFrame> {
-        Ok(DataFrame::new(self, with_deep_stack(|| analyse(&Context::new(self, parameters).binder()))?))
+        Ok(DataFrame::new(self, self.analyse(parameters, analyse)?))
+    }
+
+    pub(crate) fn analyse<T>(
+        &self,
+        parameters: &[(String, Expr)],
+        analyse: impl FnOnce(&Binder) -> Result<T>,
+    ) -> Result<T> {
+        with_deep_stack(|| analyse(&Context::new(self, parameters).binder()))
     }
 
     pub(crate) fn planner(&self) -> Planner {

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, StringViewArray};
+use firesteel_engine::StorageLevel;
 
 use super::saving::location;
 use super::{Content, SaveMode, Session, Target};
 use crate::analysis::{Binder, Relation};
 use crate::error::invalid;
 use crate::syntax::tree::{Insert, Listing, Statement};
-use crate::types::{Field, Type};
+use crate::types::{Field, Type, quote_name};
 use crate::{DataFrame, Error, Result, functions};
 
 pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation> {
@@ -156,7 +157,8 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
             }
             let (name, mut entry) = session.entry(&name)?;
             if !matches!(entry.content, Content::Cached(..)) {
-                let cached = session.new_cache(binder.content(&name, &entry.content)?);
+                let cached =
+                    session.new_cache(binder.content(&name, &entry.content)?, StorageLevel::MemoryAndDisk);
                 (!is_lazy).then(|| session.execute(text, |planner| planner.fill(&cached))).transpose()?;
                 entry.content = Content::Cached(cached, Box::new(entry.content));
                 session.catalog().entries.insert(name, entry);
@@ -247,19 +249,15 @@ fn drop_table(session: &Session, path: &[String], is_view: bool) -> Result<()> {
 fn show(binder: &Binder, listing: Listing) -> Result<Relation> {
     let session = binder.session();
     let (column, names): (_, Vec<String>) = match listing {
-        Listing::Databases => ("namespace", session.catalog().databases.iter().cloned().collect()),
+        Listing::Databases => ("namespace", session.databases()),
         Listing::Functions => ("function", functions::names().map(str::to_owned).collect()),
         Listing::Columns(table) => {
             ("col_name", binder.table(&table)?.fields().into_iter().map(|field| field.name).collect())
         }
         Listing::Tables(name) => {
-            let wanted = name.map_or_else(|| Ok(session.database()), |name| database(session, &name))?;
-            let mut names = Vec::from_iter(
-                session.catalog().entries.keys().filter(|[own, _]| *own == wanted || own.is_empty()).cloned(),
-            );
-            names.sort_by_key(|[own, _]| own.is_empty());
-            let tables =
-                strings(binder, ["namespace", "tableName"], names.into_iter().map(|name| name.map(Some)))?;
+            let tables = session.tables(&quote_name(&name.unwrap_or_else(|| session.database())))?;
+            let row = |table: super::Table| [Some(table.database.unwrap_or_default()), Some(table.name)];
+            let tables = strings(binder, ["namespace", "tableName"], tables.into_iter().map(row))?;
             let is_temporary = crate::analysis::Attribute::new(
                 "isTemporary",
                 binder.expand("$1 = ''", &[tables.columns[0].value.clone()])?,

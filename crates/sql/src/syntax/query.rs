@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::lexer::Token;
-use super::tree::{Arrangement, Expr, Grouping, Query, Select, SetOperator, SortKey};
+use super::tree::{Arrangement, Expr, Grouping, Query, Select, SetOperator, SortKey, Spread};
 use super::{Parser, parse};
 use crate::{Error, Result};
 
@@ -108,7 +108,8 @@ impl Parser<'_> {
                 let hint = parser.call()?;
                 parser.eat(",");
                 if matches!(&*hint.name, "coalesce" | "repartition") {
-                    arrangement.coalesces = hint.name == "coalesce";
+                    arrangement.spread =
+                        if hint.name == "coalesce" { Spread::Coalesce } else { Spread::Hash };
                     for argument in hint.args {
                         match argument {
                             Expr::Literal(count, _) => {

@@ -14,8 +14,7 @@ pub enum Expr {
     /// Such as `DATE '2024-01-31'`. Its value can depend on the time zone.
     Typed(Type, String),
     Name(Path),
-    /// A column of a certain DataFrame: its name, and its name in plans.
-    Attribute(String, String),
+    Attribute(Reference),
     Star {
         qualifier: Path,
         except: Vec<Path>,
@@ -41,6 +40,16 @@ pub enum Expr {
     In(Vec<Expr>, Box<Query>),
     /// `:name`, or the nth `?` as `n`.
     Parameter(String),
+}
+
+/// A column of a certain DataFrame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reference {
+    pub name: String,
+    /// Its first name in plans.
+    pub id: String,
+    /// The DataFrame's number.
+    pub frame: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -191,12 +200,23 @@ pub struct Select {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arrangement {
     pub partitions: Option<usize>,
-    /// With it, partitions are joined and no row moves.
-    pub coalesces: bool,
+    pub spread: Spread,
     pub distribute_by: Vec<Expr>,
     pub order_by: Vec<SortKey>,
     /// With it, the order holds only within each partition.
     pub is_local: bool,
+}
+
+/// How rows come to their partitions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Hash)]
+pub enum Spread {
+    /// By the hash of their keys, or with no keys in turn.
+    #[default]
+    Hash,
+    /// By ranges of the order.
+    Range,
+    /// Partitions are joined, and no row moves.
+    Coalesce,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -349,6 +369,12 @@ literals! {
     f64 => Float64, Double;
     &str => Utf8View, String;
     String => Utf8View, String;
+}
+
+impl From<()> for Expr {
+    fn from((): ()) -> Self {
+        Self::null()
+    }
 }
 
 impl SortKey {

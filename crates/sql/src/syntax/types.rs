@@ -37,7 +37,16 @@ impl Parser<'_> {
                 })?,
                 "struct" if parser.eat("<>") => Type::Struct(Vec::new()),
                 "struct" => Type::Struct(parser.angled(|parser| parser.list(Self::field))?),
-                _ => return Err(Error::unsupported(format!("the type {}", name.to_uppercase()))),
+                "time" | "variant" | "geometry" | "geography" => {
+                    return Err(Error::unsupported(format!("the type {}", name.to_uppercase())));
+                }
+                _ => {
+                    return Err(invalid!(
+                        UNSUPPORTED_DATATYPE,
+                        "Unsupported data type \"{}\"",
+                        name.to_uppercase()
+                    ));
+                }
             };
             parser.refuse(&["COLLATE"]).map(|()| ty)
         })
@@ -81,6 +90,16 @@ impl Parser<'_> {
         self.eat("NOT NULL");
         self.after("COMMENT", Self::text)?;
         Ok(Field { name, ty })
+    }
+}
+
+impl Field {
+    /// The columns of a schema such as `id INT, name STRING`.
+    pub fn list(text: &str) -> Result<Vec<Self>> {
+        match text.parse()? {
+            Type::Struct(fields) => Ok(fields),
+            _ => Err(invalid!(INVALID_SCHEMA, "a schema lists names and types")),
+        }
     }
 }
 

@@ -97,7 +97,8 @@ impl Type {
         matches!(self, Self::Float | Self::Double)
     }
 
-    pub(crate) fn is_numeric(&self) -> bool {
+    /// Whether it is an integer, a floating-point number or a decimal.
+    pub fn is_numeric(&self) -> bool {
         self.is_integral() || self.is_floating() || matches!(self, Self::Decimal(..))
     }
 
@@ -182,8 +183,8 @@ impl Type {
         }
     }
 
-    /// As error messages and the names of columns spell it.
-    pub(crate) fn sql(&self) -> String {
+    /// As statements, error messages and the names of columns spell it.
+    pub fn sql(&self) -> String {
         match self {
             Self::Array(element) => format!("ARRAY<{}>", element.sql()),
             Self::Map(key, value) => format!("MAP<{}, {}>", key.sql(), value.sql()),

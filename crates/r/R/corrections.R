@@ -1,21 +1,6 @@
-# R reads this before a user's script. It changes nothing that is installed, and scripts run without it.
+# Faults of SparkR that give wrong answers, or stop a script that is right.
 
-options(socketOptions = "no-delay")
-
-setHook(packageEvent("SparkR", "onLoad"), function(...) {
-  namespace <- asNamespace("SparkR")
-  version <- getNamespaceVersion(namespace)
-
-  # SparkR warns unless the backend's version equals its own, and never sends its own.
-  writeLines(version, Sys.getenv("FIRESTEEL_SPARKR_VERSION_FILE"))
-
-  if (!startsWith(version, "4.1.")) return()
-  replace <- function(name, value) {
-    unlockBinding(name, namespace)
-    assign(name, value, envir = namespace)
-    lockBinding(name, namespace)
-  }
-
+on_load(function(namespace) {
   # reduceByKey and its kin file each key under its hash alone, and so merge "Aa" with "BB". This
   # finds a slot that is free or holds the same key. SparkR sends the function along with the closure.
   stock <- namespace$updateOrCreatePair
@@ -30,13 +15,13 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
     stock(pair, keys, vals, is_taken, update, create)
   }
   environment(corrected) <- list2env(list(stock = stock), parent = .BaseNamespaceEnv)
-  replace("updateOrCreatePair", corrected)
+  swap("updateOrCreatePair", corrected)
 
   # SparkR takes every function for a closure with an environment. A primitive has none, and R 4.5 refuses
   # to give it one, which breaks countByKey and any reduceByKey by `+`. This sends a primitive as it is, and
   # takes it off the list of functions seen, whose environments SparkR compares.
   stock_clean <- namespace$cleanClosure
-  replace("cleanClosure", function(func, seen = new.env()) {
+  swap("cleanClosure", function(func, seen = new.env()) {
     if (!is.primitive(func)) return(stock_clean(func, seen))
     for (name in names(seen)) {
       closures <- Filter(Negate(is.primitive), seen[[name]])
@@ -50,9 +35,7 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   # one.
   sessions <- 0L
   next_session <- function() sessions <<- sessions + 1L
-  start_context <- namespace$sparkR.sparkContext
-  environment(start_context) <- list2env(list(Sys.time = next_session), parent = namespace)
-  replace("sparkR.sparkContext", start_context)
+  swap("sparkR.sparkContext", seeing(namespace$sparkR.sparkContext, Sys.time = next_session))
 
   # Workers are sent one broadcast for each variable name, so the earlier of two with one name reads as
   # NULL. This files each under its id. Every task is sent all that are filed, so each is taken out again
@@ -60,7 +43,7 @@ setHook(packageEvent("SparkR", "onLoad"), function(...) {
   stock_broadcast <- namespace$Broadcast
   dropped <- character()
   drop <- function(owner) dropped <<- c(dropped, owner$id)
-  replace("Broadcast", function(id, value, reference, name) {
+  swap("Broadcast", function(id, value, reference, name) {
     rm(list = intersect(dropped, ls(namespace$.broadcastNames)), envir = namespace$.broadcastNames)
     owner <- list2env(list(id = id), parent = emptyenv())
     reg.finalizer(owner, drop)
