@@ -61,6 +61,19 @@ pub fn r_job() -> String {
     )
 }
 
+/// These are the answers of plain R too.
+pub const R_MODELS: &str = "\
++----+---------+-------------+
+|diet|weighings|grams_per_day|
++----+---------+-------------+
+|   1|      220|         6.84|
+|   2|      120|         8.61|
+|   3|      120|        11.42|
+|   4|      118|         9.71|
++----+---------+-------------+
+";
+pub const R_SEARCH: &str = "best of 14: span 0.3, degree 1, error 0.373\n";
+
 #[test]
 fn word_count_runs_with_no_cluster() {
     assert_eq!(Sandbox::new().firesteel(&["run", &manifest("word-count")]).output(), top_words(10));
@@ -82,8 +95,13 @@ fn page_rank_runs_with_no_cluster_and_leaves_its_checkpoints() {
 
 #[test]
 #[ignore = "needs R with SparkR"]
-fn the_r_job_runs_with_no_cluster() {
+fn the_r_job_and_its_kin_run_with_no_cluster() {
     assert_eq!(Sandbox::new().firesteel(&["run", &manifest("r-job")]).output(), r_job());
+    assert_eq!(
+        Sandbox::new().firesteel(&["run", &manifest("r-models"), "--checkpoint-dir", "saved"]).output(),
+        R_MODELS
+    );
+    assert_eq!(Sandbox::new().firesteel(&["run", &manifest("r-search")]).output(), R_SEARCH);
 }
 
 #[test]

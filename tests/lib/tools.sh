@@ -31,11 +31,11 @@ need_conda() { # PREFIX PACKAGE...
   echo "${*:2}" >"$stamp"
 }
 
-# Puts Rscript, with SparkR and lintr, on the PATH. The rest of its folder, with compilers, stays off it.
+# Puts R and Rscript, with SparkR, arrow and lintr, on the PATH. The rest of its folder, with compilers, stays off it.
 need_r() {
-  need_conda "$CACHE/r" r-sparkr=4.1 r-lintr
+  need_conda "$CACHE/r" r-sparkr=4.1 r-arrow r-lintr
   mkdir -p "$CACHE/bin"
-  ln -sf "$CACHE/r/bin/Rscript" "$CACHE/bin/"
+  ln -sf "$CACHE"/r/bin/{R,Rscript} "$CACHE/bin/"
   PATH=$CACHE/bin:$PATH
 }
 
@@ -45,6 +45,16 @@ need_spark() {
   need_conda "$CACHE/spark" --no-deps pyspark=4.1
   SPARK_HOME=$(find "$CACHE/spark" -type d -name jars -printf '%h\n' -quit)
   export SPARK_HOME SPARK_LOCAL_IP=127.0.0.1
+}
+
+# Sets TEST_SPARK_R_HOME to a home of that Spark in which it finds SparkR.
+need_spark_r() {
+  need_r
+  need_spark
+  export TEST_SPARK_R_HOME=$CACHE/spark-r
+  mkdir -p "$TEST_SPARK_R_HOME/R/lib"
+  ln -sfn "$SPARK_HOME"/{bin,jars} "$TEST_SPARK_R_HOME/"
+  ln -sfn "$CACHE/r/lib/R/library/SparkR" "$TEST_SPARK_R_HOME/R/lib/"
 }
 
 # Sets TEST_S3_SERVER to the program of SeaweedFS.

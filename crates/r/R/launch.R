@@ -51,7 +51,7 @@ on_load(wanted = function() !nzchar(Sys.getenv("EXISTING_SPARKR_BACKEND_PORT")),
   })
 
   # It would offer to download Spark.
-  swap("sparkCheckInstall", function(...) NULL)
+  swap("sparkR.session", seeing(namespace$sparkR.session, sparkCheckInstall = function(...) NULL))
 })
 
 Sys.setenv(SPARKR_SUPPRESS_DEPRECATION_WARNING = "1")

@@ -87,11 +87,13 @@ on_load(function(namespace) {
 })
 
 # spark.lapply makes a task of each element. This gives a task several where there are many. Each still has its own
-# copy of the function's variables, an empty global environment and a new random seed.
+# copy of the function's variables, an empty global environment, fresh options and a new random seed.
 on_load(function(namespace) {
   apart <- function(closure) {
     function(element) {
       rm(list = names(globalenv()), envir = globalenv())
+      before <- options()
+      on.exit(options(c(before, sapply(setdiff(names(.Options), names(before)), function(name) NULL))))
       func <- unserialize(closure)
       func(element)
     }

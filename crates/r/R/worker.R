@@ -129,11 +129,9 @@ work <- function() {
     NULL
   }, error = function(error) enc2utf8(trimws(as.character(error))))
   flush(stdout())
-  if (is.null(failure)) {
-    write_frame(con, frame_end, raw())
-  } else {
-    write_frame(con, frame_error, charToRaw(paste(failure, collapse = "\n")))
-  }
+  # A task that needs no more rows has hung up.
+  tag <- if (is.null(failure)) frame_end else frame_error
+  try(write_frame(con, tag, charToRaw(paste(failure, collapse = "\n"))), silent = TRUE)
 }
 
 control <- connect()

@@ -35,6 +35,7 @@ mod values;
 
 pub use arrow;
 pub use error::{Error, Result};
+pub use formats::is_meaningless;
 pub use frame::{
     Column, DataFrame, Grouped, Layout, Order, Reader, Showing, Window, Writer, call, col, count_rows, expr,
     lambda, lit, lit_of, when,

@@ -160,6 +160,33 @@ cluster_tests! {
         assert_contains(app.has_event("SparkApplicationFailed"), "no model for 0");
     }
 
+    fn the_r_examples_fit_models_and_search_parameters() {
+        run_example("r-models", examples::R_MODELS).delete();
+        run_example("r-search", examples::R_SEARCH).delete();
+    }
+
+    fn a_kubeflow_manifest_for_r_runs_natively_in_its_own_image() {
+        let script = "library(SparkR); sparkR.session(); showDF(count(groupBy(createDataFrame(mtcars[1:2, ]), commandArgs(TRUE))))";
+        DEFAULT.try_kubectl(&["create", "configmap", "own-r", &format!("--from-literal=job.R={script}")], "").output();
+        let driver = json!({"cores": 1, "serviceAccount": "default", "configMaps": [{"name": "own-r", "path": "/job"}]});
+        let app = App::create("own-r", small(json!({
+            "type": "R", "mode": "cluster", "sparkVersion": "4.1.0", "image": "localhost/firesteel/r:test",
+            "mainApplicationFile": "local:///job/job.R", "arguments": ["cyl"], "driver": driver,
+        })));
+        assert_eq!(app.reaches("COMPLETED")["engine"], "Native");
+        assert_contains(app.log(), "|6.0|    2|");
+    }
+
+    fn an_r_sidecar_that_runs_out_of_memory_says_so() {
+        let hoard = "function(n) { kept <- list(); repeat kept <- c(kept, list(runif(1e7))) }";
+        let in_driver = App::create("r-hungry", r_script(&format!("({hoard})(1)")));
+        let mut spec = r_script(&format!("tryCatch(spark.lapply(1, {hoard}), finally = spark.lapply(1, identity))"));
+        spec["sparkConf"] = json!({"spark.task.maxFailures": "1"});
+        let in_executor = App::create("r-hungry-worker", spec);
+        assert_contains(in_driver.failure(), "(container r was OOMKilled)");
+        assert_contains(in_executor.failure(), "-exec-1 was OOMKilled)");
+    }
+
     fn a_restarted_sidecar_does_not_run_the_script_again() {
         let app = App::create("sidecar-dies", r_script("cat('the script starts\\n'); tools::pskill(1L); Sys.sleep(600)"));
         assert_contains(app.failure(), "was lost with its sidecar");

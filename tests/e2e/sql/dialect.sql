@@ -63,3 +63,9 @@ CACHE TABLE c AS SELECT id FROM e WHERE id > 3; SELECT * FROM c; UNCACHE TABLE c
 SET spark.sql.ansi.enabled=false;
 SELECT 2147483647 + 1, 1 / 0, 5 % 0, int('4.9'), int('x'), tinyint(300), int(1e20), '5' + 1, '1.5' > 1, coalesce(1, 'a'), array(1)[3], size(NULL), date('x'), to_date('x', 'yyyy'), CAST(100 AS DECIMAL(2)), abs(-2147483648), 1 + 1.5F;
 SELECT sum(x) FROM VALUES (9223372036854775807L), (1L) t(x);
+-- Grouping sets that are computed from the finest groups, and windows of time.
+SELECT id % 2 AS a, id % 3 + 1, count(*), count(nullif(id, 4)), avg(id), sum(id * 1.5), max(id / 2), sum(id) FILTER (WHERE id > 3), grouping(id % 2) FROM range(12) GROUP BY ROLLUP (id % 2, id % 3 + 1) HAVING min(id) < 5;
+SELECT id, count(*) FROM range(0) GROUP BY CUBE (id); SELECT id % 2, rank() OVER (ORDER BY sum(id)), sum(id % 2) FROM range(9) GROUP BY ROLLUP (id % 2);
+SELECT window.start, window.end, count(*) FROM (SELECT timestamp_seconds(id * 100 - 250) AS at FROM range(9)) GROUP BY window(at, '5 minutes');
+SELECT window(at, '1 day 2 hours', '10 hours', '-1 hour') FROM VALUES (TIMESTAMP '2024-03-10 12:00:00'), (NULL) t(at); SELECT window(now(), '1 month');
+SELECT id, spark_partition_id() FROM (SELECT /*+ REPARTITION(3, id) */ id FROM range(9)); SELECT approx_count_distinct(id % 5) FROM range(20);

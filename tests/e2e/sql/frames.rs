@@ -28,7 +28,7 @@ fn methods_mean_what_their_clauses_do() -> firesteel_sql::Result<()> {
     let changed = staff
         .with_column("pay", so_far)?
         .with_column("top", when([(col("boss").is_null(), lit(1))], Some(lit(0))))?
-        .drop(&["name", "boss"]);
+        .drop(["name", "boss"].map(col))?;
     assert_eq!(
         changed.order_by([col("id")])?.collect_as::<[i64; 3]>()?,
         [[1, 30, 1], [2, 50, 0], [3, 30, 0]]
@@ -38,7 +38,7 @@ fn methods_mean_what_their_clauses_do() -> firesteel_sql::Result<()> {
         [[30]]
     );
     assert_eq!(staff.rollup([col("boss")]).agg([count_rows()])?.count()?, 3);
-    let turned = staff.select(["pay", "boss", "name", "id"].map(col))?;
+    let turned = staff.select(["pay", "boss", "name", "id"].map(col))??;
     assert_eq!(
         staff
             .union_by_name(&turned)?
@@ -59,7 +59,7 @@ fn show_prints_as_spark_does() {
         .unwrap()
         .order_by([col("id").desc()])
         .unwrap()
-        .drop(&["pay"])
+        .drop(["pay"].map(col))?
         .show(1)
         .unwrap();
     let rule = "+---+--------------------+----+\n";

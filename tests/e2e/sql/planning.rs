@@ -56,7 +56,7 @@ fn what_is_not_supported_or_is_too_deep_fails_by_name() {
     let cases = [
         ("MERGE INTO t USING s ON true", "MERGE INTO is not supported"),
         ("WITH RECURSIVE t AS (SELECT 1) TABLE t", "WITH RECURSIVE is not supported"),
-        ("SELECT approx_count_distinct(1)", "approx_count_distinct does not exist, or is not supported"),
+        ("SELECT histogram_numeric(1, 2)", "histogram_numeric does not exist, or is not supported"),
         ("CREATE TABLE t (n INT) USING delta", "the format delta is not supported"),
         ("SET spark.sql.catalogImplementation=hive", "the Hive metastore is not supported"),
         ("SET spark.sql.caseSensitive=true", "supports only false"),

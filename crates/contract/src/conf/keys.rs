@@ -174,6 +174,8 @@ keys! {
     BROADCAST_THRESHOLD: Option<Threshold> = "spark.sql.autoBroadcastJoinThreshold";
     /// The most shuffle input that SQL aims at for each task. It aims lower if cores would be idle, or memory short.
     SQL_PARTITION_BYTES: ByteSize = "spark.sql.adaptive.advisoryPartitionSizeInBytes", "64m";
+    /// With false, `DISTRIBUTE BY` and `repartition` by keys give `spark.sql.shuffle.partitions` partitions, or 200.
+    COALESCE_PARTITIONS: bool = "spark.sql.adaptive.coalescePartitions.enabled", "true";
     /// A task reads at most this much of a table's files.
     SQL_FILE_BYTES: ByteSize = "spark.sql.files.maxPartitionBytes", "128m";
     /// Where tables with no `LOCATION` lie.

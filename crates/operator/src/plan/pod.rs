@@ -40,6 +40,8 @@ pub struct Pod {
     pub is_scheduled: bool,
     /// The main container's memory limit.
     pub memory_limit: Option<ByteSize>,
+    /// The name of a sidecar that has been OOMKilled.
+    pub starved_sidecar: Option<String>,
     /// It has been told to stop, but is to be kept.
     pub is_stopping: bool,
     /// It is being deleted, or has been.
@@ -98,6 +100,7 @@ impl Pod {
             report: of_driver.and_then(|status| report(status, &main.name)),
             is_scheduled: spec.node_name.is_some(),
             memory_limit,
+            starved_sidecar: pod.status.as_ref().and_then(starved_sidecar),
             is_stopping: spec.active_deadline_seconds == Some(1),
             is_deleting: metadata.deletion_timestamp.is_some(),
             is_gone: false,
@@ -164,28 +167,36 @@ fn failure(status: &PodStatus, main: Option<&ContainerStatus>, role: Role) -> Ph
             disruption.message.as_ref(),
         ));
     }
-    let inits = status.init_container_statuses.iter().flatten();
+    let mut inits = status.init_container_statuses.iter().flatten();
     let crash = main.and_then(|main| crash(main, &role.to_string()));
-    let crash = crash.or_else(|| {
-        inits.clone().find_map(|init| self::crash(init, &format!("{role}'s init {}", init.name)))
-    });
+    let crash =
+        crash.or_else(|| inits.find_map(|init| self::crash(init, &format!("{role}'s init {}", init.name))));
     let Some(mut crash) = crash else {
         return Phase::Failed(because(
             status.reason.as_deref().unwrap_or("Unknown"),
             status.message.as_ref(),
         ));
     };
-    let ran_out_of_memory = |sidecar: &&ContainerStatus| {
-        [&sidecar.state, &sidecar.last_state]
-            .into_iter()
-            .flatten()
-            .filter_map(|state| state.terminated.as_ref())
-            .any(|end| end.reason.as_deref() == Some("OOMKilled"))
-    };
-    if let Some(sidecar) = inits.clone().find(ran_out_of_memory) {
-        crash += &format!(" (container {} was OOMKilled)", sidecar.name);
+    if let Some(sidecar) = starved_sidecar(status) {
+        crash += &format!(" (container {sidecar} was OOMKilled)");
     }
     Phase::Failed(crash)
+}
+
+fn starved_sidecar(status: &PodStatus) -> Option<String> {
+    let ran_out_of_memory = |sidecar: &&ContainerStatus| {
+        let mut ends = [&sidecar.state, &sidecar.last_state]
+            .into_iter()
+            .flatten()
+            .filter_map(|state| state.terminated.as_ref());
+        ends.any(|end| end.reason.as_deref() == Some("OOMKilled"))
+    };
+    status
+        .init_container_statuses
+        .iter()
+        .flatten()
+        .find(ran_out_of_memory)
+        .map(|sidecar| sidecar.name.clone())
 }
 
 /// Starts with the words of Kubeflow's operator, which alerts match.

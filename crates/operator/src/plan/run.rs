@@ -13,7 +13,7 @@ pub fn follow(view: &View) -> Step {
     match &driver.phase {
         Phase::Succeeded => return end(view, State::Succeeding, None),
         Phase::Disrupted(cause) => return fail(view, cause.clone()),
-        Phase::Failed(cause) if !driver.is_deleting => return fail(view, cause.clone()),
+        Phase::Failed(cause) if !driver.is_deleting => return fail(view, cause.clone() + &starvation(view)),
         _ if driver.is_gone || driver.has_ended() => {
             return fail(view, "driver pod not found: it was deleted".into());
         }
@@ -66,6 +66,14 @@ pub fn follow(view: &View) -> Step {
         .or_else(store_defaults)
         .or(poll)
         .unwrap_or(wait(timers))
+}
+
+/// An executor lives on when its sidecar is OOMKilled, and the driver sees only that a task's worker has died.
+fn starvation(view: &View) -> String {
+    let note = |pod: &Pod| {
+        Some(format!(" (container {} of {} was OOMKilled)", pod.starved_sidecar.as_ref()?, pod.name))
+    };
+    view.executors().find_map(note).unwrap_or_default()
 }
 
 fn is_provisioned(view: &View) -> bool {

@@ -165,6 +165,7 @@ impl World {
             is_stopping: false,
             is_deleting: false,
             is_gone: false,
+            starved_sidecar: None,
         };
         let mut pods = self.pod_versions.pop().unwrap();
         // Thousands of executors would otherwise each copy all the others.

@@ -16,9 +16,8 @@ const DERBY_DIR: &str = "spark.r.sql.derby.temp.dir";
 const ARROW: &str = "spark.sql.execution.arrow.sparkr.enabled";
 
 /// Spark's defaults for settings that SparkR or scripts read, and that have none here.
-const DEFAULTS: [(&str, &str); 5] = [
+const DEFAULTS: [(&str, &str); 4] = [
     (ARROW, "false"),
-    ("spark.sql.adaptive.coalescePartitions.enabled", "true"),
     ("spark.sql.crossJoin.enabled", "true"),
     ("spark.sql.execution.arrow.maxRecordsPerBatch", "10000"),
     ("spark.sql.shuffle.partitions", "200"),

@@ -16,10 +16,22 @@ const SHOW_DEFAULTS: &str = "bround from_unixtime lag lead locate lpad months_be
 pub fn name_of(expr: &Expr) -> String {
     match expr {
         Expr::Name(path) | Expr::Alias(_, path) => path.last().cloned().unwrap_or_default(),
-        Expr::Member(value, name) if matches!(**value, Expr::Name(_) | Expr::Attribute(..)) => name.clone(),
+        Expr::Member(value, name) if matches!(**value, Expr::Name(_)) => name.clone(),
         Expr::Cast { value, .. } if matches!(**value, Expr::Name(_) | Expr::Attribute(..)) => name_of(value),
+        Expr::Call(call) if let Some(cast) = as_cast(call) => name_of(&cast),
         _ => spelled(expr),
     }
+}
+
+/// A function such as `int(x)`, which is another way to write a cast.
+fn as_cast(call: &Call) -> Option<Expr> {
+    const TYPES: &str =
+        "bigint binary boolean date decimal double float int smallint string timestamp tinyint";
+    let ([value], true) = (&call.args[..], TYPES.split(' ').any(|name| name == call.name)) else {
+        return None;
+    };
+    let cast = Expr::Cast { value: Box::new(value.clone()), to: call.name.parse().ok()?, is_try: false };
+    Some(if let Expr::Literal(..) = value { value.clone() } else { cast })
 }
 
 pub fn spelled(expr: &Expr) -> String {
@@ -86,13 +98,18 @@ fn spelled_call(call: &Call) -> String {
         ("in", [value, list @ ..]) => format!("({value} IN ({}))", list.join(", ")),
         ("like", [value, pattern]) => format!("{value} LIKE {pattern}"),
         ("if", _) => format!("(IF({}))", args.join(", ")),
+        ("from_json" | "from_csv" | "to_json" | "to_csv", [value, ..]) => format!("{name}({value})"),
+        ("ltrim", [letters, value]) => format!("TRIM(LEADING {letters} FROM {value})"),
+        ("rtrim", [letters, value]) => format!("TRIM(TRAILING {letters} FROM {value})"),
+        ("trim", [letters, value]) => format!("TRIM(BOTH {letters} FROM {value})"),
         ("extract", [field, value]) => format!("extract({field} FROM {value})"),
         ("-" | "+", [value]) => format!("({name} {value})"),
+        ("positive", [value]) => format!("(+ {value})"),
         ("~", [value]) => format!("~{value}"),
         ("and" | "or", [a, b]) => format!("({a} {} {b})", name.to_uppercase()),
         (_, [a, b]) if name == "div" || !name.starts_with(char::is_alphabetic) => format!("({a} {name} {b})"),
         _ => {
-            let is_loud = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot degrees dense_rank percent_rank rank exp expm1 floor hypot log10 log1p log2 pi power radians rlike signum sin sinh sqrt tan tanh";
+            let is_loud = "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc sec degrees dense_rank percent_rank rank exp expm1 floor hypot log10 log1p log2 pi power radians rlike signum sin sinh sqrt tan tanh";
             let name = if is_loud.split(' ').any(|loud| loud == name) {
                 name.to_uppercase()
             } else {
@@ -126,7 +143,14 @@ fn spelled_window(call: &Call, window: &Window) -> String {
         }
     };
     let is_ranking = matches!(&*call.name, "row_number" | "rank" | "dense_rank" | "percent_rank" | "ntile");
+    let distance = call.args.get(1).cloned().unwrap_or(1.into());
+    let offset = Bound::Following(Some(if call.name == "lag" {
+        Expr::name(format!("-{}", spelled(&distance)))
+    } else {
+        distance
+    }));
     let (counts_rows, start, end) = match &window.frame {
+        _ if matches!(&*call.name, "lag" | "lead") => (true, &offset, &offset),
         Some(frame) => (frame.counts_rows, &frame.start, &frame.end),
         None if window.order_by.is_empty() => (true, &Bound::Preceding(None), &Bound::Following(None)),
         None => (is_ranking, &Bound::Preceding(None), &Bound::Current),

@@ -31,6 +31,7 @@ pub struct Arrange {
     pub input: LogicalPlan,
     pub partitions: Option<usize>,
     pub spread: Spread,
+    /// The last is Spark's hash of the others, so that each row is in the partition where Spark would have it.
     pub keys: Vec<Expr>,
     pub order: Vec<SortExpr>,
 }

@@ -220,8 +220,12 @@ impl Binder<'_> {
         let Some(Arrangement { distribute_by, order_by, .. }) = arrangement else {
             return Ok(Default::default());
         };
-        let keys =
-            distribute_by.iter().map(|key| Ok(self.key(self.bind(key)?)?.expr)).collect::<Result<_>>()?;
+        let mut keys =
+            distribute_by.iter().map(|key| self.key(self.bind(key)?)).collect::<Result<Vec<_>>>()?;
+        if !keys.is_empty() {
+            keys.push(self.call("hash", keys.clone())?);
+        }
+        let keys = keys.into_iter().map(|key| key.expr).collect();
         let order = match &order_by[..] {
             [key @ SortKey { value: Expr::Name(name), .. }]
                 if name.concat().eq_ignore_ascii_case("all") && self.bind(&key.value).is_err() =>
@@ -267,7 +271,9 @@ impl Binder<'_> {
         if !keys.is_empty() || !order.is_empty() || how.partitions.is_some() {
             let node = Arrange {
                 input: Arc::unwrap_or_clone(plan),
-                partitions: how.partitions,
+                partitions: how
+                    .partitions
+                    .or(self.settings().distributed_partitions.filter(|_| !keys.is_empty())),
                 spread: how.spread,
                 keys,
                 order,

@@ -15,7 +15,7 @@ mod table;
 mod text;
 pub mod write;
 
-pub use options::{Format, Options};
+pub use options::{Format, Options, is_meaningless};
 pub use scan::{Scan, Span, Split};
 pub use table::{FileTable, Listing};
 

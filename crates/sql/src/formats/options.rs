@@ -55,6 +55,8 @@ pub struct Given {
     pub infers_types: bool,
     pub writes_nulls: bool,
     pub has_header: bool,
+    pub fills_short_rows: bool,
+    pub max_columns: Option<usize>,
     pub skipped_lines: usize,
     pub separator: Option<String>,
     /// Within, none means that there is no such character.
@@ -107,10 +109,12 @@ const OPTIONS: &[(&str, &str, Setter)] = &[
     ("timestampNTZFormat", "csv json", set!(local_pattern = text)),
     ("inferSchema", "csv json", set!(infers_types = truth)),
     // All rows are read to infer types, and values may be of any length.
-    ("samplingRatio maxColumns maxCharsPerColumn", "csv json", |_, _| Some(())),
+    ("samplingRatio maxCharsPerColumn", "csv json", |_, _| Some(())),
     ("ignoreNullFields", "json", set!(writes_nulls = |text| truth(text).map(|ignores| !ignores))),
     ("primitivesAsString", "json", set!(primitives_are_strings = truth)),
     ("header", "csv", set!(has_header = truth)),
+    ("fill", "csv", set!(fills_short_rows = truth)),
+    ("maxColumns", "csv", set!(max_columns = |text: &str| text.parse().ok().map(Some))),
     ("skipRows", "csv", set!(skipped_lines = |text: &str| text.parse().ok())),
     (
         "sep delimiter",
@@ -127,6 +131,35 @@ const OPTIONS: &[(&str, &str, Setter)] = &[
     ("ignoreLeadingWhiteSpace", "csv", set!(trims_start = |text| truth(text).map(Some))),
     ("ignoreTrailingWhiteSpace", "csv", set!(trims_end = |text| truth(text).map(Some))),
 ];
+
+/// Spark's other options, by format. Those with a dot in their names are settings of Hadoop's.
+const UNSUPPORTED: [(&str, &str); 5] = [
+    ("", "ignoreCorruptFiles ignoreMissingFiles maxRecordsPerFile modifiedAfter modifiedBefore paths"),
+    ("csv json", "enableDateTimeParsingFallback locale singleVariantColumn"),
+    (
+        "csv",
+        "charToEscapeQuoteEscaping enforceSchema escapeQuotes extension negativeInf positiveInf preferDate unescapedQuoteHandling",
+    ),
+    (
+        "json",
+        "allowBackslashEscapingAnyCharacter allowComments allowNonNumericNumbers allowNumericLeadingZeros allowSingleQuotes \
+    allowUnquotedControlChars allowUnquotedFieldNames dropFieldIfAllNull inferTimestamp prefersDecimal pretty",
+    ),
+    ("parquet", "datetimeRebaseMode int96RebaseMode"),
+];
+
+/// Whether Spark would pass over this option of a reader or a writer, which here is refused as a likely mistake.
+pub fn is_meaningless(format: &str, option: &str) -> bool {
+    let all = OPTIONS
+        .iter()
+        .map(|(names, formats, _)| (*formats, *names))
+        .chain(UNSUPPORTED)
+        .chain([("", "path timeZone")]);
+    let mut names = all
+        .filter(|(formats, _)| formats.is_empty() || formats.contains(&format.to_lowercase()))
+        .flat_map(|(_, names)| names.split(' '));
+    !option.contains('.') && !names.any(|name| name.eq_ignore_ascii_case(option))
+}
 
 fn text(text: &str) -> Option<Option<String>> {
     Some(Some(text.to_owned()))

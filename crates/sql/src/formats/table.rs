@@ -293,6 +293,12 @@ fn infer(spark: &SparkContext, options: &Options, files: &[Entry], cut: Cutter) 
             };
             let names =
                 files.iter().find_map(|file| names(file).transpose()).transpose()?.unwrap_or_default();
+            if let Some(most) = options.given.max_columns.filter(|most| names.len() > *most) {
+                return Err(Error::other(format!(
+                    "there are {} columns, and maxColumns is {most}",
+                    names.len()
+                )));
+            }
             Vec::from_iter(names.into_iter().map(|name| Field::new(name, Type::String)))
         }
     };

@@ -9,7 +9,11 @@ use crate::types::{quote_name, same_name};
 impl DataFrame {
     /// Each side's columns are marked as its own, since both may stem from one DataFrame.
     fn joined(&self, other: &Self, kind: JoinKind, mut condition: JoinCondition) -> Result<Self> {
-        let sides = [self.number, if other.number == self.number { next_number() } else { other.number }];
+        let sides = if other.number == self.number {
+            [next_number(), next_number()]
+        } else {
+            [self.number, other.number]
+        };
         if let JoinCondition::On(test) = &mut condition {
             set_against_each_other(test, sides);
         }

@@ -46,6 +46,10 @@ fn next_number() -> u64 {
     NEXT.fetch_add(1, Relaxed)
 }
 
+fn reference(column: &Attribute, name: String, frame: u64) -> Column {
+    Column(Expr::Attribute(Reference { name, id: column.first_id().unwrap_or_default().to_owned(), frame }))
+}
+
 fn sort_keys<K: Into<Order>>(keys: impl IntoIterator<Item = K>) -> Vec<SortKey> {
     keys.into_iter().map(|key| key.into().0).collect()
 }
@@ -107,18 +111,10 @@ impl DataFrame {
         self.relation.visible().map(|column| field(column).is_none_or(|field| field.is_nullable())).collect()
     }
 
-    fn reference(&self, column: &Attribute, name: String) -> Column {
-        let id = column.first_id().unwrap_or_default().to_owned();
-        Column(Expr::Attribute(Reference {
-            name,
-            id,
-            frame: column.sides.last().copied().unwrap_or(self.number),
-        }))
-    }
-
-    /// Each of its columns, as [`col`](Self::col) gives it.
+    /// Each of its columns, as [`col`](Self::col) gives it, though several may have one name.
     pub fn columns(&self) -> Vec<Column> {
-        self.relation.visible().map(|column| self.reference(column, column.name.clone())).collect()
+        let side = |column: &Attribute| column.sides.last().copied().unwrap_or(self.number);
+        self.relation.visible().map(|column| reference(column, column.name.clone(), side(column))).collect()
     }
 
     /// One of its columns, which stays apart from another DataFrame's of the same name in a join.
@@ -133,7 +129,7 @@ impl DataFrame {
             .columns
             .iter()
             .find(|column| column.value == value && same_name(&column.name, &name));
-        Ok(found.map_or(written, |column| self.reference(column, name)))
+        Ok(found.map_or(written, |column| reference(column, name, self.number)))
     }
 
     fn bind(&self, column: &Column) -> Result<Typed> {
@@ -184,7 +180,7 @@ impl DataFrame {
     }
 
     /// Leaves out these columns. A name stands for every column that has it, and what is no column is passed over.
-    pub fn drop(&self, columns: impl IntoIterator<Item = Column>) -> Self {
+    pub fn drop(&self, columns: impl IntoIterator<Item = Column>) -> Result<Self> {
         let mut kept = self.relation.columns.clone();
         for column in columns {
             match (&column.0, self.bind(&column)) {
@@ -192,10 +188,11 @@ impl DataFrame {
                     kept.retain(|own| !same_name(&own.name, &path[0]))
                 }
                 (_, Ok(value)) => kept.retain(|own| own.value != value),
+                (_, Err(error)) if error.to_string().starts_with("[AMBIGUOUS") => return Err(error),
                 _ => {}
             }
         }
-        self.with_columns(kept)
+        Ok(self.with_columns(kept))
     }
 
     /// Gives it a name to qualify its columns with.

@@ -47,7 +47,7 @@ pub const FUNCTIONS: &[Function] = &[
     rows!(
         "months_between(timestamp, timestamp, boolean = true) -> double",
         |zone: Here, end: i64, start: i64, rounds: bool| {
-            let months = months_between(zone.local(end), zone.local(start))?;
+            let months = months_between(&zone, end, start)?;
             if rounds { (months * 1e8 + 0.5).floor() / 1e8 } else { months }
         }
     ),
@@ -82,9 +82,14 @@ pub fn truncate(date: i32, unit: &str) -> Result<Option<i32>> {
     })
 }
 
-/// A month that is not whole counts as 31 days.
-fn months_between(end: i64, start: i64) -> Result<f64> {
-    let [(end, end_time), (start, start_time)] = [end, start].map(time::split);
+/// A month that is not whole counts as 31 days. The time of day is what has passed since midnight, whatever
+/// the clocks have done.
+fn months_between(zone: &time::Zone, end: i64, start: i64) -> Result<f64> {
+    let split = |instant| {
+        let (date, _) = time::split(zone.local(instant));
+        time::join(date, 0).map(|midnight| (date, instant - zone.instant(midnight)))
+    };
+    let ((end, end_time), (start, start_time)) = (split(end)?, split(start)?);
     let (end, start) = (civil(end)?, civil(start)?);
     let months =
         f64::from((end.year() - start.year()) * 12 + end.month().cast_signed() - start.month().cast_signed());

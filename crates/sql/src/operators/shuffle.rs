@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::simple::evaluate;
 use super::{BATCH_ROWS, Batch, Batches, Scalar, SortKey, batch_of, compact, size_of};
 use crate::Result;
+use crate::values::arrays::natives;
 
 /// What a task gathers before it deals the rows out, so that each bucket gets many at once.
 const GATHERED_BYTES: u64 = 8 << 20;
@@ -18,6 +19,8 @@ pub enum Route {
     /// To the one bucket.
     Together,
     Hash(Vec<Scalar>),
+    /// By the remainder of an `INT`.
+    Remainder(Scalar),
     /// In turn.
     Even,
     /// By the keys that each bucket but the first starts at.
@@ -58,6 +61,10 @@ impl Route {
             Self::Hash(keys) if buckets > 1 => {
                 let bucket = |hash: u64| (((hash >> 32) * buckets as u64) >> 32) as usize;
                 hashes(&values(keys)?, batch.num_rows())?.into_iter().map(bucket).collect()
+            }
+            Self::Remainder(number) if buckets > 1 => {
+                let numbers = natives::<i32>(&values(std::slice::from_ref(number))?[0]);
+                numbers.iter().map(|number| i64::from(*number).rem_euclid(buckets as i64) as usize).collect()
             }
             Self::Even if buckets > 1 => {
                 let first = std::mem::replace(turn, *turn + batch.num_rows());

@@ -122,10 +122,12 @@ impl Planner {
         let hashed_by = arrange
             .keys
             .iter()
+            .rev()
+            .skip(1)
             .map(|key| key.try_as_col().cloned())
             .collect::<Option<_>>()
             .unwrap_or_default();
-        match (arrange.partitions, Scalar::all(&arrange.keys, &rows.columns)?) {
+        match (arrange.partitions, Scalar::all(&arrange.keys, &rows.columns)?.pop()) {
             (Some(partitions), _) if arrange.spread == Spread::Coalesce => {
                 rows.rdd = rows.rdd.coalesce(partitions)
             }
@@ -134,7 +136,7 @@ impl Planner {
                 let partitions = partitions.unwrap_or(self.buckets(held.size().bytes as f64));
                 rows = self.ranged(&held, &keys, partitions)?.apart();
             }
-            (Some(partitions), keys) if keys.is_empty() => {
+            (Some(partitions), None) => {
                 // A task that runs again must deal its rows out in the same order.
                 if partitions > 1 && !is_repeatable(&arrange.input) {
                     let valued = (0..rows.columns.len()).filter(|column| !rows.types[*column].is_null());
@@ -144,13 +146,13 @@ impl Planner {
                 }
                 rows = self.shuffle(rows, Route::Even, partitions)?.apart();
             }
-            (Some(partitions), keys) => {
-                rows = Rows { hashed_by, ..self.shuffle(rows, Route::Hash(keys), partitions)?.apart() };
+            (Some(partitions), Some(hash)) => {
+                rows = Rows { hashed_by, ..self.shuffle(rows, Route::Remainder(hash), partitions)?.apart() };
             }
-            (None, keys) if !keys.is_empty() => {
+            (None, Some(hash)) => {
                 let shuffled = self.shuffle(
                     rows,
-                    Route::Hash(keys),
+                    Route::Remainder(hash),
                     self.buckets(self.estimator.bytes(&arrange.input, &below)),
                 )?;
                 rows = self.grouped(&shuffled, hashed_by);

@@ -48,6 +48,8 @@ pub struct Settings {
     pub is_ansi: bool,
     pub zone: Zone,
     pub shuffle_partitions: Option<usize>,
+    /// How many partitions `DISTRIBUTE BY` gives, unless the size is to decide.
+    pub distributed_partitions: Option<usize>,
     pub broadcast_bytes: u64,
     /// What a task should read of a shuffle.
     pub partition_bytes: u64,
@@ -63,10 +65,13 @@ impl Settings {
             _ => (conf.get(keys::EXECUTOR_MEMORY)?, conf.get(keys::EXECUTOR_CORES)?.get().into()),
         };
         let (memory, threshold) = (memory.0.0, conf.get(keys::BROADCAST_THRESHOLD)?);
+        let shuffle_partitions = conf.get(keys::SQL_SHUFFLE_PARTITIONS)?.map(Into::into);
         Ok(Self {
             is_ansi: conf.get(keys::ANSI)?,
             zone: conf.get(keys::TIME_ZONE)?.map_or_else(|| Ok(Zone::system()), |name| Zone::parse(&name))?,
-            shuffle_partitions: conf.get(keys::SQL_SHUFFLE_PARTITIONS)?.map(Into::into),
+            shuffle_partitions,
+            distributed_partitions: (!conf.get(keys::COALESCE_PARTITIONS)?)
+                .then(|| shuffle_partitions.unwrap_or(200)),
             broadcast_bytes: threshold
                 .map_or(memory / 12, |Threshold(bytes)| bytes.map_or(0, |bytes| bytes.0)),
             partition_bytes: conf.get(keys::SQL_PARTITION_BYTES)?.0.min(memory / cores / 16).max(1),

@@ -9,12 +9,14 @@ use firesteel_engine::keys;
 
 use super::catalog::{Entry, exists};
 use super::{Content, Session};
+use crate::analysis::nodes::{Read, downcast};
 use crate::analysis::{Attribute, Binder, Relation};
 use crate::error::invalid;
 use crate::formats::write::{Writing, folder_of};
 use crate::formats::{FileTable, Options};
 use crate::operators::sort::Sort;
 use crate::operators::{Scalar, SortKey, batches};
+use crate::planner::Source;
 use crate::syntax::tree::{Expr, TableDefinition};
 use crate::types::coercion::can_store;
 use crate::types::{Field, same_name};
@@ -82,7 +84,6 @@ impl Session {
             partition_by: fields[stored..].to_vec(),
             id: uuid::Uuid::new_v4().to_string(),
         };
-        writing.check()?;
         let placement = match mode {
             SaveMode::Ignore if files.find(&path)?.is_some() => return Ok(()),
             SaveMode::ErrorIfExists | SaveMode::Ignore => Placement::New,
@@ -90,6 +91,7 @@ impl Session {
             _ => Placement::Add,
         };
         let publication = self.context().publication(&path, placement)?;
+        writing.check()?;
         let (written, _) = self.execute(text, |planner| {
             let mut rows = planner.rows_of(&relation)?;
             if stored < fields.len() {
@@ -210,8 +212,17 @@ impl Binder<'_> {
     }
 
     pub fn file_table(&self, path: &[String]) -> Result<Arc<FileTable>> {
-        match self.session().entry(path)?.1.content.uncached() {
-            Content::Files(table) if table.paths.len() == 1 => Ok(table.clone()),
+        let files = match self.session().entry(path)?.1.content.uncached() {
+            Content::Files(table) => Some(table.clone()),
+            Content::Frame(relation)
+                if let Some(Read { source: Source::Files(table), .. }) = downcast(&relation.plan) =>
+            {
+                Some(table.clone()).filter(|table| table.fields() == relation.fields())
+            }
+            _ => None,
+        };
+        match files {
+            Some(table) if table.paths.len() == 1 => Ok(table),
             _ => Err(invalid!(
                 EXPECT_TABLE_NOT_VIEW,
                 "`{}` is a view of a query, and has no files",

@@ -108,7 +108,11 @@ impl FromStr for Type {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        parse(text, Parser::data_type)
-            .or_else(|_| parse(text, |parser| parser.list(Parser::field)).map(Self::Struct))
+        let is_one_word = !text.trim().contains(char::is_whitespace);
+        parse(text, Parser::data_type).or_else(|error| {
+            parse(text, |parser| parser.list(Parser::field))
+                .map(Self::Struct)
+                .map_err(|other| if is_one_word { error } else { other })
+        })
     }
 }

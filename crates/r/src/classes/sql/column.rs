@@ -25,7 +25,7 @@ macro_rules! calls {
 pub static COLUMN: Class = Class {
     name: "org.apache.spark.sql.Column",
     methods: calls! {
-        "plus" "+", "minus" "-", "multiply" "*", "divide" "/", "mod" "%", "unary_$minus" "-",
+        "plus" "+", "minus" "-", "multiply" "*", "divide" "/", "mod" "%", "unary_$minus" "negative",
         "equalTo" "=", "eqNullSafe" "<=>", "gt" ">", "geq" ">=", "lt" "<", "leq" "<=", "and" "and", "or" "or",
         "isNull" "isnull", "isNotNull" "isnotnull", "isNaN" "isnan",
         "like" "like", "ilike" "ilike", "rlike" "rlike", "contains" "contains", "startsWith" "startswith",

@@ -36,7 +36,7 @@ static DATASET: Class = Class {
             )
         }),
         ("withColumn", |own| derived(this(own)?.with_column(&own.argument::<String>(0)?, own.column(1)?))),
-        ("drop", |own| Ok(object(this(own)?.drop(own.named_columns(0)?)))),
+        ("drop", |own| derived(this(own)?.drop(own.named_columns(0)?))),
         ("toDF", |own| {
             if own.arguments.is_empty() {
                 itself(own)
@@ -194,7 +194,7 @@ fn unpivot(own: &Call) -> Result<Reply> {
         own.argument::<Vec<Value>>(index)?.iter().map(|value| own.column_of(value)).collect()
     };
     let (frame, ids, names) = (this(own)?, list(0)?, own.arguments.len().saturating_sub(2));
-    let values = if names == 2 { list(1)? } else { frame.drop(ids.clone()).columns() };
+    let values = if names == 2 { list(1)? } else { frame.drop(ids.clone())?.columns() };
     derived(frame.unpivot(ids, values, &own.argument::<String>(names)?, &own.argument::<String>(names + 1)?))
 }
 

@@ -1,7 +1,7 @@
 //! Readers and writers.
 
 use firesteel_engine::{Conf, keys};
-use firesteel_sql::{DataFrame, Field, Reader, SaveMode, Writer};
+use firesteel_sql::{DataFrame, Field, Reader, SaveMode, Writer, is_meaningless};
 
 use super::borrowed;
 use super::frame::derived;
@@ -82,16 +82,28 @@ impl Settings {
         Ok(format.trim_start_matches("org.apache.spark.sql.").replace("com.databricks.spark.csv", "csv"))
     }
 
+    /// Scripts are full of options for other readers, such as `stringsAsFactors`.
+    fn options(&self, format: &str) -> impl Iterator<Item = (&String, &String)> {
+        let (ignored, meant): (Vec<_>, _) =
+            self.options.0.iter().partition(|(key, _)| is_meaningless(format, key));
+        ignored.iter().for_each(|(key, _)| tracing::warn!("{format} has no option {key}, so it is ignored"));
+        meant.into_iter()
+    }
+
     pub fn reader(self, call: &Call) -> Result<Reader> {
-        let reader = call.session.sql().read(&self.format(call)?).fields(self.fields);
-        Ok(self.options.0.iter().fold(reader, |reader, (key, value)| reader.option(key, value)))
+        let format = self.format(call)?;
+        let reader = call.session.sql().read(&format).fields(self.fields.clone());
+        // Both Spark and R's own read.csv take a short row's last values for missing.
+        let fills = format == "csv" && !self.options.0.keys().any(|key| key.eq_ignore_ascii_case("mode"));
+        let reader = if fills { reader.option("fill", true) } else { reader };
+        Ok(self.options(&format).fold(reader, |reader, (key, value)| reader.option(key, value)))
     }
 
     fn writer(self, call: &Call) -> Result<Writer> {
-        let frame = self.frame.as_ref().ok_or_else(|| Error::Unsupported(call.name.clone()))?;
-        let writer =
-            frame.write(&self.format(call)?).mode(self.mode).partition_by(&borrowed(&self.partition_by));
-        Ok(self.options.0.iter().fold(writer, |writer, (key, value)| writer.option(key, value)))
+        let (frame, format) =
+            (self.frame.as_ref().ok_or_else(|| Error::Unsupported(call.name.clone()))?, self.format(call)?);
+        let writer = frame.write(&format).mode(self.mode).partition_by(&borrowed(&self.partition_by));
+        Ok(self.options(&format).fold(writer, |writer, (key, value)| writer.option(key, value)))
     }
 }
 

@@ -12,6 +12,7 @@ pub struct Dialect {
     /// Unless the user names one, both a backslash and a second quote escape a quote.
     pub escape: Option<u8>,
     doubles_quotes: bool,
+    fills_short_rows: bool,
     given: Given,
 }
 
@@ -40,25 +41,23 @@ impl Record {
         let (range, kind) = self.fields[index].clone();
         if kind == Kind::Plain { &line[range] } else { &self.unquoted[range] }
     }
-
-    /// What is wrong with its shape.
-    pub fn problem(&self, width: usize) -> Option<String> {
-        if self.is_open {
-            return Some(
-                "a quote is not closed; if values hold line breaks, set the option multiLine".into(),
-            );
-        }
-        (self.len() != width).then(|| {
-            format!(
-                "it has {} fields, and the table has {width}; for a title above the header set the option skipRows, \
-                 for another separator set sep, and to keep such rows set mode to PERMISSIVE",
-                self.len()
-            )
-        })
-    }
 }
 
 impl Dialect {
+    /// What is wrong with a record's shape.
+    pub fn problem(&self, record: &Record, width: usize) -> Option<String> {
+        match record.len() {
+            _ if record.is_open => {
+                Some("a quote is not closed; if values hold line breaks, set the option multiLine".into())
+            }
+            len if len == width || len < width && self.fills_short_rows => None,
+            len => Some(format!(
+                "it has {len} fields, and the table has {width}; for a title above the header set the option skipRows, \
+                 for another separator set sep, and to keep such rows set mode to PERMISSIVE"
+            )),
+        }
+    }
+
     pub fn new(given: &Given) -> Self {
         let (quote, escape) = (given.quote.unwrap_or(Some(b'"')), given.escape.unwrap_or(Some(b'\\')));
         let separator = given.separator.clone().unwrap_or(",".into());
@@ -66,6 +65,7 @@ impl Dialect {
             separator,
             quote,
             escape,
+            fills_short_rows: given.fills_short_rows,
             doubles_quotes: given.escape.is_none() || escape == quote,
             given: given.clone(),
         }

@@ -62,8 +62,10 @@ pub fn types(part: &Part) -> Result<Type> {
         (Records::open(part)?, Times::new(part.options)?, part.stored.to_vec());
     fields.iter_mut().for_each(|field| field.ty = Type::Null);
     while records.advance()? {
-        if let Some(problem) =
-            records.record.problem(fields.len()).filter(|_| part.options.given.misfits == Misfits::Fail)
+        if let Some(problem) = records
+            .dialect
+            .problem(&records.record, fields.len())
+            .filter(|_| part.options.given.misfits == Misfits::Fail)
         {
             return Err(records.fault(problem));
         }

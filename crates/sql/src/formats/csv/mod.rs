@@ -125,11 +125,11 @@ impl Reader {
                 misfit = misfit.or(Some((member, text)));
             }
         }
-        if misfit.is_some() || record.is_open || record.len() != self.width {
+        let problem = dialect.problem(record, self.width);
+        if misfit.is_some() || problem.is_some() {
             match self.misfits {
                 Misfits::Fail => {
-                    return Err(record
-                        .problem(self.width)
+                    return Err(problem
                         .or_else(|| misfit.map(|(member, text)| self.misfit(member, text)))
                         .unwrap_or_default());
                 }

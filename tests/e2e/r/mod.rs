@@ -1,5 +1,8 @@
 //! The stock SparkR package against our backend, with R as child processes.
 
+mod frames;
+mod ways_in;
+
 use std::fs;
 use std::process::Stdio;
 
@@ -42,13 +45,14 @@ fn a_workers_error_or_death_reaches_the_script_and_the_next_job_runs() {
         report(spark.lapply(1, function(n) log('text')))
         report(spark.lapply(1, function(n) quit()))
         report(spark.lapply(1, function(n) tools::pskill(as.integer(scan('/proc/self/stat', '', quiet = TRUE)[4]), 9)))
-        report(createDataFrame(faithful))
+        report(spark.glm(createDataFrame(faithful), waiting ~ eruptions))
         report(spark.lapply(1:2, function(n) basename(dirname(tempfile())) != ''))";
     let output = submit("local", script).output();
     let lines: Vec<_> = output.lines().collect();
     assert_contains(lines[0], "Error in log(\"text\"): non-numeric argument to mathematical function");
     assert_contains(lines[1], "the R worker died");
-    assert_contains(lines[3], "is not supported by Firesteel's native engine");
+    assert_contains(lines[3], "GeneralizedLinearRegressionWrapper.fit is not supported");
+    assert_contains(lines[3], "set `engine: Spark`");
     assert_eq!(lines[4], "TRUE TRUE ");
 }
 
@@ -63,12 +67,12 @@ fn a_task_whose_worker_dies_is_tried_again() {
 
 #[test]
 #[ignore = "needs R with SparkR"]
-fn no_seed_global_or_option_reaches_the_next_task() {
-    let script = "found <- spark.lapply(1:3, function(n) {
+fn no_seed_global_or_option_reaches_the_next_element() {
+    let script = "found <- spark.lapply(1:20, function(n) {
           seen <- c(runif(1), exists('left', globalenv()), getOption('left', FALSE))
           set.seed(1); assign('left', TRUE, globalenv()); options(left = TRUE); seen })
         found <- do.call(rbind, found); cat(length(unique(found[, 1])), sum(found[, 2:3]))";
-    assert_eq!(submit("local", script).output(), "3 0");
+    assert_eq!(submit("local", script).output(), "20 0");
 }
 
 #[test]

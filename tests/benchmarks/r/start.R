@@ -1,0 +1,3 @@
+suppressMessages(library(SparkR))
+invisible(sparkR.session())
+stopifnot(count(createDataFrame(faithful)) == 272L)
