@@ -90,18 +90,28 @@ on_load(function(namespace) {
 # copy of the function's variables, an empty global environment, fresh options and a new random seed.
 on_load(function(namespace) {
   apart <- function(closure) {
-    function(element) {
-      rm(list = names(globalenv()), envir = globalenv())
-      before <- options()
-      on.exit(options(c(before, sapply(setdiff(names(.Options), names(before)), function(name) NULL))))
-      func <- unserialize(closure)
-      func(element)
+    function(elements) {
+      seeds <- sample.int(.Machine$integer.max, length(elements))
+      run <- function(index) {
+        rm(list = names(globalenv()), envir = globalenv())
+        set.seed(seeds[[index]], kind = "default", normal.kind = "default", sample.kind = "default")
+        before <- as.list(.Options)
+        loaded <- loadedNamespaces()
+        func <- unserialize(closure)
+        result <- func(elements[[index]])
+        # A package that has just been loaded needs the options that it has set.
+        if (!identical(as.list(.Options), before) && identical(loadedNamespaces(), loaded)) {
+          options(c(before, sapply(setdiff(names(.Options), names(before)), function(name) NULL)))
+        }
+        result
+      }
+      structure(lapply(seq_along(elements), run), names = names(elements))
     }
   }
   swap("spark.lapply", function(list, func) {
     context <- namespace$getSparkContext()
     tasks <- min(length(list), 4L * namespace$callJMethod(context, "defaultParallelism"))
     closure <- serialize(namespace$cleanClosure(func), NULL)
-    namespace$collectRDD(namespace$map(namespace$parallelize(context, list, tasks), apart(closure)))
+    namespace$collectRDD(namespace$lapplyPartition(namespace$parallelize(context, list, tasks), apart(closure)))
   })
 })

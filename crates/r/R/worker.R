@@ -1,5 +1,5 @@
-# An executor's R daemon. It loads SparkR once and forks a worker for each task, so a task starts in
-# milliseconds and leaves nothing behind for the next. src/worker/protocol.rs describes the messages.
+# An executor's R daemon. It loads SparkR once and forks workers, so a task starts in milliseconds.
+# src/worker/protocol.rs describes the messages.
 
 port <- as.integer(Sys.getenv("FIRESTEEL_WORKER_PORT"))
 secret <- Sys.getenv("FIRESTEEL_WORKER_SECRET")
@@ -9,6 +9,7 @@ suppressPackageStartupMessages(library(SparkR))
 
 frame_end <- -1L
 frame_error <- -2L
+frame_ready <- -3L
 lines_per_frame <- 4096L
 
 int_bytes <- function(value) writeBin(as.integer(value), raw(), endian = "big")
@@ -106,8 +107,7 @@ outputs <- list(
 
 as_row <- function(record) if (is.raw(record) || is.environment(record)) list(record) else as.list(record)
 
-run_task <- function(con) {
-  header <- readBin(con, "integer", 5L, endian = "big")
+run_task <- function(con, header) {
   packages <- read_bytes(con)
   func <- read_bytes(con)
   broadcasts <- replicate(header[[5L]], list(id = read_int(con), bytes = read_bytes(con)), simplify = FALSE)
@@ -116,22 +116,36 @@ run_task <- function(con) {
   }
   for (broadcast in broadcasts) SparkR:::setBroadcastValue(broadcast$id, unserialize(broadcast$bytes))
   task <- list(partition = header[[1L]], is_text = header[[2L]] == 1L, buckets = header[[4L]])
+  set.seed(header[[6L]])
   outputs[[header[[3L]] + 1L]](con, c(task, func = unserialize(func)))
 }
 
+# What a task can leave behind that the next would notice, other than variables.
+surroundings <- function() {
+  list(
+    search(), as.list(.Options), getwd(), Sys.getenv(names = FALSE), Sys.getlocale(), RNGkind(),
+    getAllConnections(), .libPaths(), .Devices
+  )
+}
+
+# A new fork is slow until it has touched its memory, so a worker takes further tasks while it is as good as new.
 work <- function() {
   # A fork must never return to the daemon's loop, nor run R's clean-up on the folder that it shares.
   on.exit(tools::pskill(Sys.getpid(), tools::SIGKILL))
-  set.seed(NULL)
   con <- connect()
-  failure <- tryCatch({
-    run_task(con)
-    NULL
-  }, error = function(error) enc2utf8(trimws(as.character(error))))
-  flush(stdout())
-  # A task that needs no more rows has hung up.
-  tag <- if (is.null(failure)) frame_end else frame_error
-  try(write_frame(con, tag, charToRaw(paste(failure, collapse = "\n"))), silent = TRUE)
+  original <- surroundings()
+  while (length(header <- readBin(con, "integer", 6L, endian = "big")) > 0L) {
+    failure <- tryCatch({
+      run_task(con, header)
+      NULL
+    }, error = function(error) enc2utf8(trimws(as.character(error))))
+    flush(stdout())
+    for (place in c(globalenv(), SparkR:::.broadcastValues)) rm(list = names(place), envir = place)
+    tag <- if (!is.null(failure)) frame_error else if (identical(surroundings(), original)) frame_ready else frame_end
+    # A task that needs no more rows has hung up.
+    try(write_frame(con, tag, charToRaw(paste(failure, collapse = "\n"))), silent = TRUE)
+    if (tag != frame_ready) break
+  }
 }
 
 control <- connect()

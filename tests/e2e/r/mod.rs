@@ -67,12 +67,26 @@ fn a_task_whose_worker_dies_is_tried_again() {
 
 #[test]
 #[ignore = "needs R with SparkR"]
-fn no_seed_global_or_option_reaches_the_next_element() {
-    let script = "found <- spark.lapply(1:20, function(n) {
+fn no_seed_global_or_option_reaches_the_next_element_or_task() {
+    let script = "look <- function(n) {
           seen <- c(runif(1), exists('left', globalenv()), getOption('left', FALSE))
-          set.seed(1); assign('left', TRUE, globalenv()); options(left = TRUE); seen })
-        found <- do.call(rbind, found); cat(length(unique(found[, 1])), sum(found[, 2:3]))";
-    assert_eq!(submit("local", script).output(), "20 0");
+          set.seed(1); assign('left', TRUE, globalenv()); options(left = TRUE); seen }
+        found <- do.call(rbind, c(spark.lapply(1:20, look), lapply(1:3, function(n) unlist(spark.lapply(n, look)))))
+        cat(length(unique(found[, 1])), sum(found[, 2:3]))";
+    assert_eq!(submit("local", script).output(), "23 0");
+}
+
+#[test]
+#[ignore = "needs R with SparkR"]
+fn a_worker_takes_another_task_only_if_it_is_alive_and_as_good_as_new() {
+    let script = "pid <- function(act) dapplyCollect(sql('SELECT 1'), function(part) { act(); data.frame(pid = Sys.getpid()) })$pid
+        is_kept <- function(act) pid(act) == pid(function() stopifnot(!exists('left')))
+        cat(is_kept(function() assign('left', 1, globalenv())), is_kept(function() options(digits = 3)),
+            is_kept(function() library(splines)), is_kept(function() Sys.setenv(TZ = 'Etc/GMT+3')), is_kept(function() setwd('/')), '')
+        tools::pskill(old <- pid(invisible), 9)
+        while (tools::pskill(old, 0) && scan(sprintf('/proc/%d/stat', old), '', quiet = TRUE)[3] != 'Z') Sys.sleep(0.01)
+        cat(pid(invisible) == old)";
+    assert_eq!(submit("local", script).output(), "TRUE FALSE FALSE FALSE FALSE FALSE");
 }
 
 #[test]

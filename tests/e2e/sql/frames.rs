@@ -38,7 +38,7 @@ fn methods_mean_what_their_clauses_do() -> firesteel_sql::Result<()> {
         [[30]]
     );
     assert_eq!(staff.rollup([col("boss")]).agg([count_rows()])?.count()?, 3);
-    let turned = staff.select(["pay", "boss", "name", "id"].map(col))??;
+    let turned = staff.select(["pay", "boss", "name", "id"].map(col))?;
     assert_eq!(
         staff
             .union_by_name(&turned)?
@@ -59,7 +59,8 @@ fn show_prints_as_spark_does() {
         .unwrap()
         .order_by([col("id").desc()])
         .unwrap()
-        .drop(["pay"].map(col))?
+        .drop(["pay"].map(col))
+        .unwrap()
         .show(1)
         .unwrap();
     let rule = "+---+--------------------+----+\n";

@@ -20,7 +20,10 @@ const CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 /// An executor's daemon: started for the first R task, and again if it dies.
 #[derive(Default)]
-pub struct Daemons(Mutex<(Option<Arc<Daemon>>, Option<Metrics>)>);
+pub struct Daemons {
+    current: Mutex<(Option<Arc<Daemon>>, Option<Metrics>)>,
+    idle: Mutex<Vec<Arc<Fork>>>,
+}
 
 struct Daemon {
     door: Door,
@@ -44,8 +47,17 @@ pub struct Fork {
 }
 
 impl Daemons {
-    pub fn fork(&self, task: &TaskContext) -> Result<Fork> {
-        let (slot, metrics) = &mut *self.0.lock();
+    pub fn worker(&self, task: &TaskContext) -> Result<Arc<Fork>> {
+        let idle = std::iter::from_fn(|| self.idle.lock().pop()).find(|fork| fork.is_waiting());
+        idle.map_or_else(|| self.fork(task).map(Arc::new), Ok)
+    }
+
+    pub fn put_back(&self, fork: Arc<Fork>) {
+        self.idle.lock().push(fork);
+    }
+
+    fn fork(&self, task: &TaskContext) -> Result<Fork> {
+        let (slot, metrics) = &mut *self.current.lock();
         if let Some(fork) = slot.take().and_then(|daemon| daemon.fork().ok()) {
             *slot = Some(fork.daemon.clone());
             return Ok(fork);
@@ -120,6 +132,13 @@ impl Drop for Door {
 }
 
 impl Fork {
+    /// It says nothing between tasks, unless it has died. Without its daemon it could not be killed.
+    fn is_waiting(&self) -> bool {
+        let is_silent =
+            poll(&mut [PollFd::new(&self.socket, PollFlags::IN)], Some(&Timespec::default())) == Ok(0);
+        is_silent && self.daemon.door.ending.get().is_none()
+    }
+
     pub fn metrics(&self) -> &Metrics {
         &self.daemon.metrics
     }

@@ -20,9 +20,14 @@ impl Metrics {
             daemons: register(registry, daemons)?,
             running: register(
                 registry,
-                IntGauge::new("firesteel_r_workers_running", "R workers that are running."),
+                IntGauge::new("firesteel_r_workers_running", "R workers that are running a task."),
             )?,
-            ended: counter_by(registry, "firesteel_r_workers_total", "R workers that have ended.", results)?,
+            ended: counter_by(
+                registry,
+                "firesteel_r_workers_total",
+                "Tasks that R workers have ended.",
+                results,
+            )?,
         })
     }
 }

@@ -1,16 +1,17 @@
 //! One task's conversation with a worker; `R/worker.R` is the other side. Integers are four bytes,
 //! big-endian, and bytes come after their length as a double, which is how R counts past 2^31.
 //!
-//! To the worker: the partition, the input format, the output format, and the numbers of buckets and of
-//! broadcasts; the packages; the closure; each broadcast's id and value; frames of a record count and
+//! To the worker: the partition, the input format, the output format, the numbers of buckets and of
+//! broadcasts, and a random seed; the packages; the closure; each broadcast's id and value; frames of a record count and
 //! bytes; then [`END`].
 //!
-//! From the worker: frames of a bucket and bytes; then an empty [`END`] frame, or an [`ERROR`] frame
+//! From the worker: frames of a bucket and bytes; then an empty [`END`] or [`READY`] frame, or an [`ERROR`] frame
 //! with R's message. Lines travel many to a frame, each ended by a NUL. A frame of data frames is
 //! answered before the next is sent.
 
 use std::io::{self, Read, Write};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use firesteel_engine::TaskContext;
@@ -21,6 +22,11 @@ use crate::{Error, Result};
 
 const END: i32 = -1;
 const ERROR: i32 = -2;
+/// As [`END`], from a worker that can take another task.
+const READY: i32 = -3;
+
+/// After a longer task a worker may hold much memory, and a new one costs little by comparison.
+const REUSE_WITHIN: Duration = Duration::from_secs(2);
 
 /// How often a task that waits for R looks whether it has been stopped.
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -33,17 +39,18 @@ pub struct Frame {
 
 /// Dropping a worker that has not finished kills it.
 pub struct Worker {
-    fork: Fork,
+    fork: Arc<Fork>,
     task: TaskContext,
+    start: Instant,
     /// How it ended, for the metrics.
     ending: Option<&'static str>,
 }
 
 impl Worker {
     pub fn start(function: &Function, task: &TaskContext, partition: usize) -> Result<Self> {
-        let fork = task.shared::<Daemons>().fork(task)?;
+        let fork = task.shared::<Daemons>().worker(task)?;
         fork.metrics().running.inc();
-        let mut worker = Self { fork, task: task.clone(), ending: None };
+        let mut worker = Self { fork, task: task.clone(), start: Instant::now(), ending: None };
         worker.fork.socket.set_read_timeout(Some(CHECK_INTERVAL))?;
         let (output, buckets) = match function.output {
             Output::Lists => (0, 0),
@@ -54,7 +61,14 @@ impl Worker {
             Output::Objects => (5, 0),
         };
         worker.put(
-            &[partition, function.input as usize, output, buckets, function.broadcasts.len()],
+            &[
+                partition,
+                function.input as usize,
+                output,
+                buckets,
+                function.broadcasts.len(),
+                fastrand::usize(..1 << 31),
+            ],
             &function.packages,
         )?;
         worker.put(&[], &function.closure)?;
@@ -78,8 +92,7 @@ impl Worker {
 
     /// A worker that has stopped reading may have said why.
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.fork
-            .socket
+        (&self.fork.socket)
             .write_all(bytes)
             .map_err(|_| self.receive().err().unwrap_or_else(|| self.note_death()))
     }
@@ -94,9 +107,12 @@ impl Worker {
         let mut bytes = vec![0; f64::from_be_bytes(len) as usize];
         self.read(&mut bytes)?;
         let tag = i32::from_be_bytes(tag);
-        self.ending = (tag < 0).then_some(if tag == END { "succeeded" } else { "failed" });
+        self.ending = (tag < 0).then_some(if tag == ERROR { "failed" } else { "succeeded" });
+        if tag == READY && self.start.elapsed() < REUSE_WITHIN {
+            self.task.shared::<Daemons>().put_back(self.fork.clone());
+        }
         match tag {
-            END => Ok(None),
+            END | READY => Ok(None),
             ERROR => Err(Error::R(String::from_utf8_lossy(&bytes).into_owned())),
             bucket => Ok(Some(Frame { bucket: bucket as usize, bytes: bytes.into() })),
         }
@@ -109,7 +125,7 @@ impl Worker {
 
     fn read(&mut self, mut buffer: &mut [u8]) -> Result<()> {
         while !buffer.is_empty() {
-            match self.fork.socket.read(buffer) {
+            match (&self.fork.socket).read(buffer) {
                 Ok(0) => return Err(self.note_death()),
                 Ok(len) => buffer = &mut buffer[len..],
                 Err(error)

@@ -13,25 +13,15 @@ const SHOW_DEFAULTS: &str = "bround from_unixtime lag lead locate lpad months_be
     regexp_extract regexp_extract_all regexp_replace replace round rpad sort_array split str_to_map substr substring \
     to_unix_timestamp unix_timestamp";
 
+const CASTS: &str = "bigint binary boolean date decimal double float int smallint string timestamp tinyint";
+
 pub fn name_of(expr: &Expr) -> String {
     match expr {
         Expr::Name(path) | Expr::Alias(_, path) => path.last().cloned().unwrap_or_default(),
         Expr::Member(value, name) if matches!(**value, Expr::Name(_)) => name.clone(),
         Expr::Cast { value, .. } if matches!(**value, Expr::Name(_) | Expr::Attribute(..)) => name_of(value),
-        Expr::Call(call) if let Some(cast) = as_cast(call) => name_of(&cast),
         _ => spelled(expr),
     }
-}
-
-/// A function such as `int(x)`, which is another way to write a cast.
-fn as_cast(call: &Call) -> Option<Expr> {
-    const TYPES: &str =
-        "bigint binary boolean date decimal double float int smallint string timestamp tinyint";
-    let ([value], true) = (&call.args[..], TYPES.split(' ').any(|name| name == call.name)) else {
-        return None;
-    };
-    let cast = Expr::Cast { value: Box::new(value.clone()), to: call.name.parse().ok()?, is_try: false };
-    Some(if let Expr::Literal(..) = value { value.clone() } else { cast })
 }
 
 pub fn spelled(expr: &Expr) -> String {
@@ -92,6 +82,7 @@ fn spelled_call(call: &Call) -> String {
         ("count", [star]) if star == "*" => {
             spelled_call(&Call { args: vec![Expr::Literal(1.into(), Type::Int)], ..call.clone() })
         }
+        (_, [value]) if CASTS.split(' ').any(|cast| cast == name) => value.clone(),
         ("not", [test]) => format!("(NOT {test})"),
         ("isnull", [value]) => format!("({value} IS NULL)"),
         ("isnotnull", [value]) => format!("({value} IS NOT NULL)"),

@@ -81,11 +81,19 @@ pub fn struct_type(call: &Call) -> Result<Reply> {
     Ok(of_fields(fields, nullability))
 }
 
-/// The element's type is an object, or its text.
+/// The element's type is an object or its text, or in SparkR 3.5 a column that gives the text.
 pub fn array_type(call: &Call) -> Result<Reply> {
-    let element = match call.argument::<String>(0) {
-        Ok(text) => text.parse()?,
-        Err(_) => call.object::<Schema>(0)?.ty.clone(),
+    let element = match call.object::<Schema>(0) {
+        Ok(schema) => schema.ty.clone(),
+        Err(_) => call
+            .session
+            .sql()
+            .sql("SELECT 1")?
+            .select([call.column(0)?])?
+            .collect_as::<[String; 1]>()?
+            .concat()
+            .concat()
+            .parse()?,
     };
     Ok(of_type(Type::Array(element.into())))
 }
