@@ -49,7 +49,7 @@ pub fn expand(stores: &Stores, input: &Path) -> Result<Vec<Entry>> {
         let pattern = location::resolve(Path::new(pattern))?;
         let found = matches(stores, &pattern)?;
         if found.is_empty() {
-            return Err(Error::NotFound(pattern.into()));
+            return Err(Error::NotFound(pattern));
         }
         entries.extend(found);
     }

@@ -109,11 +109,28 @@ impl From<JiterError> for Fault {
 struct Cursor<'a> {
     json: Jiter<'a>,
     text: &'a str,
+    /// Where in the text the parser started.
+    origin: usize,
 }
 
 impl<'a> Cursor<'a> {
+    fn new(text: &'a str, origin: usize) -> Self {
+        Self { json: Jiter::new(&text.as_bytes()[origin..]).with_allow_inf_nan(), text, origin }
+    }
+
+    fn index(&self) -> usize {
+        self.origin + self.json.current_index()
+    }
+
     fn since(&self, start: usize) -> &'a str {
-        &self.text[start..self.json.current_index()]
+        &self.text[start..self.index()]
+    }
+
+    /// Passes over an object's next key if it is this one, written plainly. To compare takes half as long as to parse.
+    fn eats_key(&mut self, name: &str) -> bool {
+        let rest = self.text.as_bytes()[self.index()..].strip_prefix(b",\"");
+        let rest = rest.and_then(|rest| rest.strip_prefix(name.as_bytes())?.strip_prefix(b"\":"));
+        rest.map(|rest| *self = Self::new(self.text, self.text.len() - rest.len())).is_some()
     }
 }
 
@@ -126,6 +143,8 @@ struct Reader {
     misfit: Option<Fault>,
     /// Whether a string column keeps the spelling of a value of another kind. Spark does so for files alone.
     is_verbatim: bool,
+    /// Whether no member's name has a character that JSON escapes.
+    has_plain_names: bool,
 }
 
 impl Reader {
@@ -141,6 +160,9 @@ impl Reader {
             corrupt,
             misfit: None,
             is_verbatim,
+            has_plain_names: !ty
+                .to_string()
+                .contains(|letter: char| letter.is_control() || "\"\\".contains(letter)),
         })
     }
 
@@ -171,8 +193,13 @@ impl Reader {
     }
 
     fn document(&mut self, text: &str, rows: &mut Builder, spreads: bool) -> Result<(), JiterError> {
-        let cursor = &mut Cursor { json: Jiter::new(text.as_bytes()).with_allow_inf_nan(), text };
+        let mut cursor = Cursor::new(text, 0);
         self.misfit = None;
+        self.values(&mut cursor, rows, spreads)
+            .map_err(|error| JiterError { index: cursor.origin + error.index, ..error })
+    }
+
+    fn values(&mut self, cursor: &mut Cursor, rows: &mut Builder, spreads: bool) -> Result<(), JiterError> {
         loop {
             match cursor.json.peek()? {
                 Peek::Array if spreads => self.elements(cursor, rows, "").map(drop)?,
@@ -212,7 +239,7 @@ impl Reader {
         column: &mut Builder,
         name: &str,
     ) -> Result<bool, JiterError> {
-        let (start, row) = (cursor.json.current_index(), column.len());
+        let (start, row) = (cursor.index(), column.len());
         let fits = match (peek, &column.ty) {
             (Peek::Null, _) => cursor.json.known_null().map(|()| column.close(false)).map(|()| true)?,
             (Peek::String, Type::Binary) => base64::prelude::BASE64_STANDARD
@@ -289,7 +316,10 @@ impl Reader {
                 }
                 None => cursor.json.known_skip(peek)?,
             }
-            next = cursor.json.next_key()?.map(|key| find(key, from));
+            next = match fields.get(from) {
+                Some(field) if self.has_plain_names && cursor.eats_key(&field.name) => Some(Some(from)),
+                _ => cursor.json.next_key()?.map(|key| find(key, from)),
+            };
         }
         column.close(true);
         Ok(())
