@@ -84,6 +84,7 @@ fn the_local_commands_work() {
     )
     .output();
     assert_contains(&output, &examples::top_words(10));
+    assert_contains(&output, "|  4| -5.6|");
     assert_contains(&output, "[1] 1 4 9");
 }
 
