@@ -72,7 +72,8 @@ pub const R_MODELS: &str = "\
 |   4|      118|         9.71|
 +----+---------+-------------+
 ";
-pub const R_SEARCH: &str = "best of 14: span 0.3, degree 1, error 0.373\n";
+/// What plain R prints, with `lapply`.
+pub const R_SEARCH: &str = "best of 14: span 0.6, degree 2, error 0.377\n";
 
 #[test]
 fn word_count_runs_with_no_cluster() {
