@@ -2628,7 +2628,7 @@ spec:
                 description: Guards the driver against eviction with a PodDisruptionBudget.
                 type: boolean
               dynamicAllocation:
-                description: Lets Apache Spark vary the number of executors.
+                description: Lets the number of executors follow the work.
                 properties:
                   enabled:
                     description: Turns it on.
@@ -2646,7 +2646,9 @@ spec:
                     format: int32
                     type: integer
                   shuffleTrackingEnabled:
-                    description: Keeps executors that hold shuffle output. True by default.
+                    description: >-
+                      Makes Apache Spark keep executors that hold shuffle output. True by default.
+                      Native executors hand theirs over.
                     type: boolean
                   shuffleTrackingTimeout:
                     description: For how many milliseconds it keeps them.

@@ -78,6 +78,13 @@ controller:
     readOnlyRootFilesystem: true
     capabilities: {drop: [ALL]}
 
+networkPolicies:
+  # In each listed namespace, lets only Spark's pods reach Spark's pods. The operator may reach their UI port.
+  create: false
+  # Who else may reach that port and the operator's metrics, as a NetworkPolicy's `from`: Prometheus and the Ingress.
+  #   observers: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+  observers: []
+
 prometheus:
   metrics:
     # The port of the operator's /metrics and of its probes.

@@ -62,7 +62,7 @@ pub fn checkout() -> Sandbox {
 #[test]
 fn every_block_of_commands_is_run_by_something() {
     // The `suite` blocks start the tests and the benchmarks, and `tests/run` runs the README's first.
-    let tags = ["sh local", "sh cluster", "sh migration", "sh guide", "sh suite"];
+    let tags = ["sh local", "sh cluster", "sh migration", "sh upgrade", "sh guide", "sh suite"];
     for (kind, content) in
         blocks().iter().filter(|(kind, _)| kind.starts_with("sh") || kind == "bash" || kind == "console")
     {

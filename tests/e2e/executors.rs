@@ -32,6 +32,24 @@ fn replicated_and_external_partitions_outlive_their_executor() {
 }
 
 #[test]
+fn an_executor_that_is_asked_to_stop_hands_over_its_shuffle_output_and_its_cache() {
+    let finished = submit_with(&["spark.scheduler.minRegisteredResourcesRatio=1"], &["hand-over"]);
+    assert_contains(&finished.stderr, "has left");
+    assert_eq!(finished.output(), "same cache: true, same shuffle: true\n");
+}
+
+#[test]
+fn no_log_shows_a_secret_of_the_settings_or_of_a_url() {
+    let log = submit_with(
+        &["db.password=correct \"horse\""],
+        &["leak", "ftp://me:hunter2@host/a?token=opensesame"],
+    )
+    .error();
+    assert_contains(&log, "(redacted) at ftp://me:(redacted)@host/a?token=(redacted)");
+    assert!(["horse", "hunter2", "opensesame"].iter().all(|secret| !log.contains(secret)), "{log}");
+}
+
+#[test]
 fn a_local_job_runs_on_the_driver_and_caches_nothing() {
     let output =
         |is_on| submit_with(&[&format!("spark.localExecution.enabled={is_on}")], &["first"]).output();

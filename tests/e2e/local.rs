@@ -145,7 +145,10 @@ fn nothing_is_left_after_ctrl_c_a_killed_driver_or_a_killed_launcher() {
 fn the_ui_shows_what_is_running_and_changes_nothing() {
     let hanging = Hanging::start("local[2]");
     let address = hanging.log.split("the UI is at http://").nth(1).unwrap().split('/').next().unwrap();
-    assert_contains(ui::get(address, "/status"), r#"{"stagesDone":0,"stages":1,"tasksDone":0,"tasks":2}"#);
+    assert_contains(
+        ui::get(address, "/status"),
+        r#"{"stagesDone":0,"stages":1,"tasksDone":0,"tasks":2,"executors":{"wanted":1,"#,
+    );
     assert_eq!(ui::get(address, "/?page=stage&id=0").matches("<rect class=\"running").count(), 2);
     assert_contains(ui::get(address, "/?page=kill"), "400 Bad Request");
     hanging.end(Hanging::launcher, Signal::TERM);

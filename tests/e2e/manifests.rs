@@ -47,6 +47,12 @@ pub fn faults() -> Vec<(Value, &'static str, Noticer)> {
             Operator,
         ),
         (json!({"deps": {"jars": ["a.jar"]}}), "spec.deps", Operator),
+        (json!({"arguments": ["x".repeat(128 << 10)]}), "spec.arguments[0]", Operator),
+        (
+            json!({"dynamicAllocation": {"enabled": true, "minExecutors": 3, "maxExecutors": 2}}),
+            "spec.dynamicAllocation.maxExecutors",
+            Operator,
+        ),
     ];
     let with_the_rest = |(mut spec, field, noticer): (Value, _, _)| {
         for (name, value) in [("type", "Rust"), ("mainClass", "SparkPi")] {
@@ -166,4 +172,16 @@ spec:
 fn render_shows_no_key() {
     let objects = render(&application("app", json!({"type": "Rust", "mainClass": "SparkPi"})).to_string());
     assert_eq!(objects[3]["stringData"]["tls.key"], "made for each attempt");
+}
+
+#[test]
+fn a_variable_that_is_overridden_stays_before_those_that_name_it() {
+    let env = json!([{"name": "HOST", "value": "old"}, {"name": "URL", "value": "http://$(HOST)"}]);
+    let template = json!({"spec": {"containers": [{"name": "spark-kubernetes-driver", "env": env}]}});
+    let driver = json!({"template": template, "env": [{"name": "HOST", "value": "new"}]});
+    let objects = render(
+        &application("job", json!({"type": "Rust", "mainClass": "SparkPi", "driver": driver})).to_string(),
+    );
+    let rendered = &objects[0]["spec"]["containers"][0]["env"];
+    assert_eq!([&rendered[0], &rendered[1]], [&json!({"name": "HOST", "value": "new"}), &env[1]]);
 }

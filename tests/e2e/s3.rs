@@ -1,12 +1,14 @@
 //! Input and output on a real S3 server. Every client is given its address and its keys.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::{Child, Command};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
-use std::{array, env, iter};
+use std::{array, env, iter, thread};
 
-use firesteel_engine::{Compression, Conf, Output, SparkContext};
+use firesteel_engine::{Compression, Conf, Output, SparkContext, keys};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -225,4 +227,44 @@ fn tables_are_written_and_read_as_on_a_disk() {
     let server = Server::start();
     crate::sql::files::check_tables(&firesteel_sql::Session::new(&server.spark()).unwrap(), "s3a://data");
     assert_eq!((server.keys(), server.unfinished_uploads()), (vec!["t/_SUCCESS".to_owned()], Vec::new()));
+}
+
+/// Stands before `server`. It breaks off every other delete, and every answer after 100 kB.
+fn unreliable_way_to(server: &Server) -> String {
+    let (listener, endpoint) = (TcpListener::bind("127.0.0.1:0").unwrap(), server.endpoint.clone());
+    let (address, deletes) = (listener.local_addr().unwrap().to_string(), Arc::new(AtomicU16::new(0)));
+    thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let (mut server, deletes) = (TcpStream::connect(&endpoint).unwrap(), deletes.clone());
+            let (answers, mut back) = (server.try_clone().unwrap(), client.try_clone().unwrap());
+            thread::spawn(move || {
+                (io::copy(&mut answers.take(100_000), &mut back), back.shutdown(Shutdown::Both))
+            });
+            thread::spawn(move || {
+                let mut buffer = vec![0; 1 << 16];
+                while let Ok(len @ 1..) = client.read(&mut buffer) {
+                    if buffer.starts_with(b"POST /data?delete") && deletes.fetch_add(1, Relaxed) % 2 == 0 {
+                        break;
+                    }
+                    let _ = server.write_all(&buffer[..len]);
+                }
+                server.shutdown(Shutdown::Both)
+            });
+        }
+    });
+    address
+}
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn connections_that_break_spoil_no_download_and_no_commit() {
+    let server = Server::start();
+    server.put("in", &"123456789\n".repeat(30_000));
+    let mut conf = server.settings("secret");
+    conf.set(keys::S3_ENDPOINT, unreliable_way_to(&server));
+    conf.set(keys::S3_RETRIES, 0);
+    let spark = SparkContext::with_conf(conf).unwrap();
+    assert_eq!(spark.text_file_in("s3://data/in", 1).unwrap().count().unwrap(), 30_000);
+    spark.range(0..4, 1).save_as_text_file("s3://data/out").unwrap();
+    assert_eq!(server.keys(), ["in", "out/_SUCCESS", "out/part-00000"]);
 }

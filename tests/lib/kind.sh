@@ -33,4 +33,6 @@ build_archive() { # ARCHIVE IMAGE BUILD-OPTION...
 
 load_archive() { kind load image-archive --name "$KIND" "$1"; }
 
+on_node() { die "faults are caused only on a node of our own"; }
+
 add_image() { die "kind needs a whole archive; use load"; }

@@ -169,6 +169,15 @@ create_network() {
 
 start() { "$@" &>"log/$1.log" & }
 
+# The chaos test kills the process whose id this leaves in /run.
+keep_running() {
+  while true; do
+    "$@" &>>"log/$1.log" &
+    echo $! >"/run/$1.pid"
+    wait $! || sleep 0.5
+  done &
+}
+
 run_node() {
   (($$ == 1)) || die "the node must be the first process of its own PID namespace"
   cd "$STATE" || exit
@@ -176,7 +185,7 @@ run_node() {
   create_network
   start containerd --config containerd.toml
   start etcd --data-dir /run/etcd --logger zap
-  start kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$NODE_IP" \
+  keep_running kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$NODE_IP" \
     --service-cluster-ip-range "$SERVICE_CIDR" --authorization-mode RBAC --token-auth-file tokens.csv \
     --tls-cert-file api.crt --tls-private-key-file api.key --client-ca-file ca.crt \
     --kubelet-client-certificate api.crt --kubelet-client-key api.key --kubelet-preferred-address-types InternalIP \
@@ -282,11 +291,13 @@ exec_in_cluster() {
     sh -c 'mount -n --bind "$0" /etc/resolv.conf && exec "$@"' "$STATE/resolv.conf" "$@"
 }
 
-import_archive() { # Reads the archive from standard input.
+on_node() {
   local pid
   pid=$(node_pid) || die "the cluster is not up"
-  nsenter --target "$pid" --all ctr --namespace k8s.io images import - >/dev/null
+  nsenter --target "$pid" --all "$@"
 }
+
+import_archive() { on_node ctr --namespace k8s.io images import - >/dev/null; } # Reads standard input.
 
 add_image() ( # NAME LAYER.tar...
   local config=${IMAGE_CONFIG:-'{}'} work layer digest digests=()

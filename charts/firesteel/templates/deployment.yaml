@@ -8,7 +8,7 @@ metadata:
   labels: {{- include "firesteel.labels" . | nindent 4 }}
 spec:
   replicas: {{ $controller.replicas }}
-  # The old pod stops before its replacement starts, since a single replica holds no lease.
+  # The old pod is told to stop before its replacement is made, since a single replica holds no lease.
   strategy:
     type: RollingUpdate
     rollingUpdate: {maxSurge: 0, maxUnavailable: 1}

@@ -92,6 +92,9 @@ fn zone(name: &str, field: &str) -> Result<TimeZone, Invalid> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     fn ticks(schedule: &str, zone: &str, start: &str) -> Vec<String> {
@@ -161,6 +164,19 @@ mod tests {
             "TZ=Mars/Base @daily",
         ] {
             assert_eq!(Timetable::new(schedule, None).unwrap_err().field, "spec.schedule", "{schedule}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn any_text_is_refused_or_ticks_forward(
+            schedule in r"((\*|[0-9]{1,2}|[1-7]|\?|L|jan|MON|99999999999999999999|é)([-/,#][0-9]{0,2})? ){3,6}|(CRON_TZ=UTC |TZ=)?@(every |daily)([-0-9.]{0,20}[hmsdé]{0,2}){0,3}",
+        ) {
+            let now = Timestamp::from_second(1_800_000_000).unwrap();
+            let next = Timetable::new(&schedule, None).ok().and_then(|timetable| timetable.next(Some(now), now));
+            prop_assert!(next.is_none_or(|next| next > now));
         }
     }
 }

@@ -104,9 +104,13 @@ enum Command {
 fn main() -> ExitCode {
     firesteel_telemetry::init_logging();
     Command::parse().run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        show_error(&error);
         ExitCode::FAILURE
     })
+}
+
+fn show_error(error: &anyhow::Error) {
+    eprintln!("error: {}", firesteel_telemetry::secrets::redacted(&format!("{error:#}")));
 }
 
 impl Command {

@@ -88,7 +88,7 @@ pub fn validate(files: &[PathBuf], config: &Config) -> ExitCode {
         match load(file, config) {
             Ok(_) => _ = writeln!(io::stdout(), "{}: valid", file.display()),
             Err(error) => {
-                eprintln!("error: {error:#}");
+                crate::show_error(&error);
                 status = ExitCode::FAILURE;
             }
         }

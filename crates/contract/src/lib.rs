@@ -11,6 +11,7 @@ mod credentials;
 pub mod launch;
 mod master;
 mod path;
+mod redaction;
 mod report;
 mod size;
 
@@ -18,5 +19,6 @@ pub use conf::{Conf, ConfError};
 pub use credentials::{Credentials, CredentialsError};
 pub use master::Master;
 pub use path::{check_readable, local_path, s3_object};
-pub use report::{Progress, Report, abbreviate, totals};
+pub use redaction::Redaction;
+pub use report::{Demand, Progress, Report, Status, abbreviate, totals};
 pub use size::ByteSize;

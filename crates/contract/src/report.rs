@@ -28,6 +28,27 @@ pub struct Progress {
     pub tasks: i64,
 }
 
+/// What a running driver answers at its status endpoint.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status {
+    /// How far it is.
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// A driver that is ending does not say.
+    pub executors: Option<Demand>,
+}
+
+/// What a driver makes of its executors. They are named by their numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Demand {
+    /// How many it has use for.
+    pub wanted: u32,
+    /// Some that it would miss least.
+    pub spare: Vec<u32>,
+    /// The latest that it has given up. One that still runs is of no use, and never will be.
+    pub lost: Vec<u32>,
+}
+
 /// The keys of [`Report::totals`].
 #[allow(missing_docs)]
 pub mod totals {
@@ -42,8 +63,8 @@ pub mod totals {
 }
 
 impl Report {
-    /// Kubernetes keeps 4 KiB of a container's termination message, and 12 KiB for a whole pod.
-    const LIMIT: usize = 3000;
+    /// The kubelet shares 12 KiB evenly among the termination messages of a pod's containers. This fits with seven.
+    const LIMIT: usize = 1750;
     const COUNTERS_LIMIT: usize = 800;
 
     /// The report as text that fits a termination message. Of many counters, only the first by name are in it.

@@ -84,6 +84,14 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
+        fn any_text_is_a_size_that_reads_back_or_is_named(text in r"[ -]?[0-9.e]{0,24} ?[kKmgtpPiIbBé\x00]{0,3}") {
+            match text.parse::<ByteSize>() {
+                Ok(size) => prop_assert!(size.to_string().parse::<ByteSize>().is_ok()),
+                Err(problem) => prop_assert_eq!(problem, format!("{text:?} is not a size; write 4g or 4Gi")),
+            }
+        }
+
+        #[test]
         fn a_written_size_reads_back(count in 0..1u64 << 20, shift in 0..40u32) {
             let size = ByteSize(count << shift);
             prop_assert_eq!(size.to_string().parse(), Ok(size));

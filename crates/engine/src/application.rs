@@ -50,7 +50,7 @@ pub fn run(body: impl FnOnce(&SparkContext) -> AppResult) -> ExitCode {
 }
 
 fn serve(spark: &SparkContext) -> Result<()> {
-    block_on(spark.process().serve_ui())?;
+    block_on(spark.process().serve_ui(Some(spark.driver().clone())))?;
     match spark.conf().get(keys::MASTER)? {
         Master::Local { .. } => Ok(()),
         _ => block_on(driver::serve(spark.driver().clone(), spark.process())),
@@ -69,7 +69,7 @@ pub fn run_executor() -> ExitCode {
         let not_launched =
             || Error::application("an executor is started by the operator or by `firesteel run`");
         let id = variable(launch::EXECUTOR_ID_VARIABLE)?.ok_or_else(not_launched)?;
-        block_on(process.serve_ui())?;
+        block_on(process.serve_ui(None))?;
         RUNTIME.block_on(executor::serve(ExecutorId(id), process))
     })
 }
@@ -82,6 +82,9 @@ fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
         let stopped = process.clone();
         RUNTIME.spawn(async move {
             let stop = stop.await;
+            if stop.signal == "SIGTERM" {
+                stopped.departure.prepare().await;
+            }
             tokio::task::block_in_place(|| end(&stopped, Some(format!("stopped by {}", stop.signal))));
             process::exit(stop.exit_code.into());
         });
@@ -90,7 +93,7 @@ fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
     let has_succeeded = match start() {
         Ok(process) => end(&process, role(&process).err().map(|error| error.to_string())),
         Err(error) => {
-            report(&Report { error: error.to_string(), ..Report::default() });
+            report(Report { error: error.to_string(), ..Report::default() });
             false
         }
     };
@@ -101,12 +104,13 @@ fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
 fn end(process: &Process, error: Option<String>) -> bool {
     let has_succeeded = error.is_none();
     // A context that failed to start has finished without knowing why.
-    report(&Report { error: error.clone().unwrap_or_default(), ..process.finish(error).clone() });
+    report(Report { error: error.clone().unwrap_or_default(), ..process.finish(error).clone() });
     process.scratch.clear();
     has_succeeded
 }
 
-fn report(report: &Report) {
+fn report(mut report: Report) {
+    report.error = firesteel_telemetry::secrets::redacted(&report.error);
     if !report.error.is_empty() {
         tracing::error!("{}", report.error);
     }

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,7 +13,7 @@ use crate::checkpoint::Checkpoints;
 use crate::driver::Driver;
 use crate::executor::Executor;
 use crate::ids::{ExecutorId, JobId, RddId, ShuffleId};
-use crate::monitor::{Monitor, Redaction};
+use crate::monitor::Monitor;
 use crate::process::Process;
 use crate::rpc::messages::ExecutorInfo;
 
@@ -90,7 +89,12 @@ impl SparkContext {
             if conf.get(keys::LOCAL_EXECUTION)? {
                 start_executor(0)?;
             }
-            let cores = conf.get(keys::EXECUTOR_CORES)?.saturating_mul(conf.get(keys::EXECUTOR_INSTANCES)?);
+            // With too few partitions, no task would wait and no executor would be added.
+            let most =
+                conf.get(keys::MAX_EXECUTORS)?.filter(|_| conf.get(keys::DYNAMIC_ALLOCATION) == Ok(true));
+            let cores = conf
+                .get(keys::EXECUTOR_CORES)?
+                .saturating_mul(most.unwrap_or(conf.get(keys::EXECUTOR_INSTANCES)?));
             cores.get().max(2) as usize
         };
         let shuffle_partitions = conf.get(keys::DEFAULT_PARALLELISM)?.map(NonZeroUsize::get);
@@ -162,18 +166,6 @@ impl SparkContext {
         self.0.process.ui_address.get().copied()
     }
 
-    /// Some settings as the web UI would show them, with those that look secret hidden.
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// let conf = firesteel_engine::Conf::from_iter([("db.password", "hunter2")]);
-    /// assert_eq!(spark.shown_settings(&conf)?["db.password"], "(redacted)");
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn shown_settings(&self, conf: &Conf) -> Result<BTreeMap<String, String>> {
-        Ok(Redaction::new(conf)?.settings(conf))
-    }
-
     /// Shows a finished query in the web UI and the event log.
     ///
     /// ```
@@ -208,8 +200,10 @@ impl SparkContext {
         if matches!(conf.get(keys::MASTER)?, Master::Local { .. }) {
             return Ok(());
         }
-        let instances = conf.get(keys::EXECUTOR_INSTANCES)?;
-        let wanted = (f64::from(instances.get()) * conf.get(keys::MIN_REGISTERED_RATIO)?.0).ceil() as usize;
+        let initial =
+            conf.get(keys::INITIAL_EXECUTORS)?.filter(|_| conf.get(keys::DYNAMIC_ALLOCATION) == Ok(true));
+        let instances = initial.unwrap_or(conf.get(keys::EXECUTOR_INSTANCES)?.get());
+        let wanted = (f64::from(instances) * conf.get(keys::MIN_REGISTERED_RATIO)?.0).ceil() as usize;
         let patience = conf.get(keys::MAX_REGISTRATION_WAIT)?;
         self.0.executors_awaited.call_once(|| {
             let present = self.driver().wait_for_executors(patience, |present| present >= wanted);

@@ -9,7 +9,9 @@ use prometheus::Registry;
 use tokio::net::TcpListener;
 use uuid::Uuid;
 
+use crate::driver::Driver;
 use crate::error::During;
+use crate::executor::Departure;
 use crate::files::added::AddedFiles;
 use crate::files::scratch::Scratch;
 use crate::files::store::Stores;
@@ -32,6 +34,7 @@ pub struct Process {
     pub counters: Counters,
     /// Only a driver has one.
     pub monitor: OnceLock<Arc<Monitor>>,
+    pub departure: Departure,
     pub ui_address: OnceLock<SocketAddr>,
     report: OnceLock<Report>,
     launch_folder: Option<PathBuf>,
@@ -41,6 +44,7 @@ pub struct Process {
 impl Process {
     /// A process that no launcher started.
     pub fn standalone(conf: Conf) -> Result<Self> {
+        firesteel_telemetry::secrets::learn(&conf)?;
         conf.check()?;
         let app_id = conf.get(keys::APP_ID)?.unwrap_or_else(|| format!("local-{}", Uuid::new_v4().simple()));
         let (scratch, metrics) = (Arc::new(Scratch::create()?), Registry::new());
@@ -54,6 +58,7 @@ impl Process {
             scratch,
             metrics,
             monitor: OnceLock::new(),
+            departure: Departure::default(),
             ui_address: OnceLock::new(),
             report: OnceLock::new(),
             launch_folder: None,
@@ -104,7 +109,7 @@ impl Process {
     }
 
     /// Serves the metrics, and a driver's pages, in the background.
-    pub async fn serve_ui(&self) -> Result<()> {
+    pub async fn serve_ui(&self, driver: Option<Driver>) -> Result<()> {
         if !self.conf.get(keys::UI)? {
             return Ok(());
         }
@@ -119,7 +124,7 @@ impl Process {
         let monitor = self.monitor.get().cloned();
         monitor.iter().for_each(|_| tracing::info!("the UI is at http://{address}/"));
         tracing::info!("metrics are at http://{address}/metrics");
-        tokio::spawn(axum::serve(listener, monitor::routes(self, monitor)).into_future());
+        tokio::spawn(axum::serve(listener, monitor::routes(self, monitor.zip(driver))).into_future());
         Ok(())
     }
 

@@ -76,6 +76,9 @@ pub enum Event {
     ExecutorLost {
         executor: u64,
         reason: String,
+        /// It was stopped, and has handed over what it could.
+        #[serde(default)]
+        has_left: bool,
     },
     /// With no block, the executor has evicted it.
     BlockChanged {

@@ -2,6 +2,7 @@
 //! `/metrics`, and hear the request to stop. A driver also tells of each [`event`].
 
 pub mod event;
+pub mod secrets;
 
 use std::future;
 use std::io::{self, IsTerminal};
@@ -23,7 +24,7 @@ pub fn init_logging() {
     let filter = EnvFilter::try_from_env("FIRESTEEL_LOG").unwrap_or_else(|_| EnvFilter::new("info"));
     let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)
-        .with_writer(io::stderr)
+        .with_writer(|| secrets::RedactedLog)
         .with_target(false)
         .log_internal_errors(false);
     let _ = if std::env::var("FIRESTEEL_LOG_FORMAT").is_ok_and(|format| format.eq_ignore_ascii_case("json")) {

@@ -1,6 +1,8 @@
 //! Measures one contender of `suite.sh` on an empty cluster, and prints its figures.
 
-use std::ops::Range;
+mod cluster;
+mod soak;
+
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -13,21 +15,21 @@ use firesteel_operator::kinds::Object;
 use firesteel_operator::pods::Attempt;
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
-use k8s_openapi::api::core::v1::{ConfigMap, Pod, Service};
-use kube::api::{ListParams, PostParams};
-use kube::core::{PartialObjectMeta, Request};
-use kube::runtime::{WatchStreamExt, watcher};
-use kube::{Api, Client, Resource, ResourceExt};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use k8s_openapi::api::core::v1::{ConfigMap, Pod};
+use kube::api::PostParams;
+use kube::core::Request;
+use kube::{Client, ResourceExt};
+use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::process::{Child, Command};
 use tokio::time::{sleep, timeout};
+
+use cluster::{Cluster, JAR};
 
 /// How many submissions are timed.
 const BURST: usize = 1000;
 const FLEET: usize = 5000;
 const PATIENCE: Duration = Duration::from_mins(15);
-const JAR: &str = "local:///job.jar";
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -37,6 +39,7 @@ async fn main() -> Result<()> {
         Some("bare-client") => timeout(PATIENCE, bare_client(&cluster)).await??,
         Some("operator") => timeout(PATIENCE, busy_operator(&cluster)).await??,
         Some("idle-operator") => timeout(PATIENCE, idle_operator(&cluster)).await??,
+        Some("soak") => timeout(PATIENCE, soak::run(&cluster)).await??,
         _ => bail!("name a contender"),
     };
     println!("{}", figures.iter().map(|figure| format!("{figure:.2}")).collect::<Vec<_>>().join(" "));
@@ -150,92 +153,4 @@ fn megabytes(process: &Child, field: &str) -> Result<f64> {
     let kilobytes =
         status.lines().find(|line| line.starts_with(field)).and_then(|line| line.split_whitespace().nth(1));
     Ok(kilobytes.context("the operator has ended")?.parse::<f64>()? * 1024.0 / 1e6)
-}
-
-struct Cluster(Client);
-
-trait Listed:
-    Resource<DynamicType = (), Scope = k8s_openapi::NamespaceResourceScope>
-    + Clone
-    + std::fmt::Debug
-    + DeserializeOwned
-    + Send
-    + 'static
-{
-}
-impl<
-    K: Resource<DynamicType = (), Scope = k8s_openapi::NamespaceResourceScope>
-        + Clone
-        + std::fmt::Debug
-        + DeserializeOwned
-        + Send
-        + 'static,
-> Listed for K
-{
-}
-
-impl Cluster {
-    fn api<K: Listed>(&self) -> Api<K> {
-        Api::namespaced(self.0.clone(), "default")
-    }
-
-    async fn apply(&self, indexes: Range<usize>) -> Result<Vec<SparkApplication>> {
-        let apply = async |index| {
-            let spec = json!({"type": "Scala", "image": "spark", "mainClass": "Job", "mainApplicationFile": JAR, "driver": {"schedulerName": "none"}});
-            let app = SparkApplication::new(&format!("app-{index}"), serde_json::from_value(spec)?);
-            Ok(self.api().create(&PostParams::default(), &app).await?)
-        };
-        stream::iter(indexes).map(apply).buffer_unordered(8).try_collect().await
-    }
-
-    /// Yields once for each of the operator's objects of a kind.
-    fn arrivals<K: Listed>(&self) -> stream::BoxStream<'static, ()> {
-        let (ours, mut seen) = (
-            watcher::Config::default().labels(firesteel_api::labels::APP_NAME),
-            std::collections::HashSet::new(),
-        );
-        let objects = watcher(self.api::<PartialObjectMeta<K>>(), ours).default_backoff().applied_objects();
-        objects
-            .filter_map(move |object| {
-                std::future::ready(object.ok().filter(|object| seen.insert(object.uid())).map(drop))
-            })
-            .boxed()
-    }
-
-    /// Each application has one driver, one ConfigMap and its Services. The namespace has one of each already.
-    async fn check(&self, applications: usize, services_each: usize) -> Result<()> {
-        let found = [
-            self.count::<Pod>().await?,
-            self.count::<ConfigMap>().await? - 1,
-            self.count::<Service>().await? - 1,
-        ];
-        ensure!(
-            found == [applications, applications, applications * services_each],
-            "{applications} applications have {found:?} objects"
-        );
-        Ok(())
-    }
-
-    async fn count<K: Listed>(&self) -> Result<usize> {
-        Ok(self.api::<K>().list_metadata(&ListParams::default()).await?.items.len())
-    }
-
-    /// Counts what the API server does to any kind that the operator may write.
-    async fn writes_during(&self, seconds: u64) -> Result<u64> {
-        let total = async || {
-            let page = self.0.request_text(http::Request::get("/metrics").body(Vec::new())?).await?;
-            let is_any = |line: &str, label, values: &str| {
-                values.split(' ').any(|value| line.contains(&format!("{label}=\"{value}\"")))
-            };
-            let writes = page.lines().filter(|line| {
-                line.starts_with("apiserver_request_total")
-                    && is_any(line, "verb", "POST PUT PATCH APPLY DELETE")
-                    && is_any(line, "resource", "sparkapplications pods services configmaps secrets events")
-            });
-            anyhow::Ok(writes.filter_map(|line| line.rsplit(' ').next()?.parse::<u64>().ok()).sum::<u64>())
-        };
-        let before = total().await?;
-        sleep(Duration::from_secs(seconds)).await;
-        Ok(total().await? - before)
-    }
 }

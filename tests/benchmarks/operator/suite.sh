@@ -3,16 +3,8 @@
 # ever scheduled. The last four rows have a fixed limit in place of a peer.
 
 need_spark
-cargo_in_root build --quiet --locked --release --package firesteel-operator --bins --example bench-operator
-CLUSTER=$ROOT/tests/cluster
-
-measure() { # CONTENDER
-  use_private_cluster
-  "$CLUSTER" exec kubectl apply -f "$ROOT/crds" >/dev/null
-  "$CLUSTER" exec kubectl wait --for=condition=Established -f "$ROOT/crds" >/dev/null
-  "$CLUSTER" exec "$CARGO_TARGET_DIR/release/examples/bench-operator" "$1" 2>"$WORK/$1.log" ||
-    die "$(tail "$WORK/$1.log")"
-}
+# shellcheck source=tests/benchmarks/operator/harness.sh
+source "$SUITE/harness.sh"
 
 submitter=$(measure spark-submit)
 bare=$(measure bare-client)

@@ -6,7 +6,7 @@ use super::app::{App, scenario_spec, shell};
 use super::{DEFAULT, merged, text};
 use crate::{assert_contains, eventually_eq, resume};
 
-const FOLDER: &str = "/var/lib/checkpoints";
+pub const FOLDER: &str = "/var/lib/checkpoints";
 
 fn claim(name: &str, mode: &str) -> Value {
     let spec = json!({"accessModes": [mode], "resources": {"requests": {"storage": "1Gi"}}});
@@ -15,7 +15,7 @@ fn claim(name: &str, mode: &str) -> Value {
 }
 
 /// An application whose first driver waits after its fourth round.
-fn paused(name: &str, patch: Value) -> App {
+pub fn paused(name: &str, patch: Value) -> App {
     let app = App::create(name, merged(scenario_spec(&["iterate", FOLDER, "wait"]), patch));
     app.reaches("RUNNING");
     eventually_eq(|| app.log().contains("waiting"), true);

@@ -16,7 +16,7 @@ fn follow_the_manual(tag: &str) -> String {
     shell(&sandbox, &docs::commands(tag))
 }
 
-fn shell(sandbox: &Sandbox, script: &str) -> String {
+pub fn shell(sandbox: &Sandbox, script: &str) -> String {
     let chart = format!("KUBEFLOW_CHART={}", repository().join("tests/e2e/cluster/kubeflow").display());
     exec(
         &[

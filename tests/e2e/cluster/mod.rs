@@ -14,8 +14,11 @@ macro_rules! cluster_tests {
 }
 
 mod app;
+mod chaos;
 mod checkpoints;
 mod commands;
+mod elasticity;
+mod faults;
 mod lifecycle;
 mod migration;
 mod native;
@@ -23,9 +26,11 @@ mod operations;
 mod prometheus;
 mod release;
 mod schedules;
+mod security;
 mod spark;
 mod stuck;
 mod submit;
+mod upgrades;
 
 use std::process::Command;
 use std::sync::RwLock;
@@ -38,15 +43,23 @@ use crate::sandbox::Finished;
 /// A test that replaces the definitions or the main release takes this for writing.
 pub static CLUSTER: RwLock<()> = RwLock::new(());
 
+/// Taken for writing while the API server restarts, so that no command meets it down.
+static API_SERVER: RwLock<()> = RwLock::new(());
+
 fn image(name: &str) -> String {
     format!("localhost/firesteel/{name}:test")
 }
 
-pub fn exec(command: &[&str], input: &str) -> Finished {
+fn cluster(verb: &str, arguments: &[&str], input: &str) -> Finished {
     Finished::run(
-        Command::new(repository().join("tests/cluster")).current_dir(repository()).arg("exec").args(command),
+        Command::new(repository().join("tests/cluster")).current_dir(repository()).arg(verb).args(arguments),
         input,
     )
+}
+
+pub fn exec(command: &[&str], input: &str) -> Finished {
+    let _up = API_SERVER.read();
+    cluster("exec", command, input)
 }
 
 #[derive(Clone, Copy)]

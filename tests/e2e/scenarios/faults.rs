@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 use std::{fs, iter, process, thread};
 
-use firesteel_engine::{AppResult, Data, Rdd, SparkContext};
+use firesteel_engine::{AppResult, Data, Output, Rdd, SparkContext};
 use rustix::process::{Pid, Signal, getpid, kill_process};
 
 use crate::{executors, sums};
@@ -107,4 +107,25 @@ pub fn fill_disk(spark: &SparkContext) -> AppResult {
     }
     println!("{}", sums(spark)?.count()?);
     Ok(())
+}
+
+/// Shuffles, caches and saves again and again, and prints what it reads back each time.
+pub fn rounds(spark: &SparkContext, count: u32, output: &str) -> AppResult {
+    let numbers = spark.range(0..6000, 4).key_by(|n| n % 7).cache();
+    for _ in 0..count {
+        let slow = numbers.reduce_by_key(|a, b| a + b).map(|(key, sum)| {
+            thread::sleep(Duration::from_millis(100));
+            key * sum
+        });
+        slow.save_as_text_file(Output::from(output).overwrite())?;
+        println!("answer {}", spark.text_file(output)?.map(|line| line.parse::<i64>().unwrap_or(0)).sum()?);
+    }
+    Ok(())
+}
+
+/// Fails with a message that quotes a secret setting and a URL.
+#[allow(clippy::panic)]
+pub fn leak(spark: &SparkContext, url: &str) -> AppResult {
+    let quote = format!("{} at {url}", spark.conf().0["db.password"]);
+    Ok(spark.range(0..1, 1).for_each_with(quote, |quote, _| panic!("{quote}"))?)
 }

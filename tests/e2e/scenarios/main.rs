@@ -1,6 +1,7 @@
 //! A user's Rust application, for the end-to-end tests. Its first argument picks what it does.
 
 mod checkpoints;
+mod elasticity;
 mod faults;
 mod showcase;
 mod storage;
@@ -20,6 +21,10 @@ fn main() -> ExitCode {
             ["operators"] => operators(spark),
             ["cache"] => storage::cache(spark),
             ["outlive", level] => storage::outlive(spark, level),
+            ["hand-over"] => elasticity::hand_over(spark),
+            ["grow-and-shrink"] => elasticity::grow_and_shrink(spark),
+            ["rounds", count, output] => faults::rounds(spark, count.parse()?, output),
+            ["leak", url] => faults::leak(spark, url),
             ["first"] => storage::first(spark),
             ["outgrow", mebibytes] => storage::outgrow(spark, mebibytes.parse()?),
             ["freeze"] => faults::freeze(spark),

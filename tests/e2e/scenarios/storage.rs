@@ -8,7 +8,7 @@ use firesteel_engine::{AppResult, Rdd, SparkContext, StorageLevel};
 use rustix::process::{Pid, Signal, kill_process};
 
 /// Records that tell which process computed them, and that differ if they are computed again.
-fn stamps(spark: &SparkContext, level: StorageLevel) -> Rdd<(u32, u64)> {
+pub fn stamps(spark: &SparkContext, level: StorageLevel) -> Rdd<(u32, u64)> {
     static COMPUTED: AtomicU64 = AtomicU64::new(0);
     spark.range(0..9, 9).map(|_| (process::id(), COMPUTED.fetch_add(1, SeqCst))).persist(level)
 }

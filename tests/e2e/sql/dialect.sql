@@ -69,3 +69,4 @@ SELECT id, count(*) FROM range(0) GROUP BY CUBE (id); SELECT id % 2, rank() OVER
 SELECT window.start, window.end, count(*) FROM (SELECT timestamp_seconds(id * 100 - 250) AS at FROM range(9)) GROUP BY window(at, '5 minutes');
 SELECT window(at, '1 day 2 hours', '10 hours', '-1 hour') FROM VALUES (TIMESTAMP '2024-03-10 12:00:00'), (NULL) t(at); SELECT window(now(), '1 month');
 SELECT id, spark_partition_id() FROM (SELECT /*+ REPARTITION(3, id) */ id FROM range(9)); SELECT approx_count_distinct(id % 5) FROM range(20);
+SELECT id, approx_count_distinct(nullif(id DIV 2, 1)) OVER (ORDER BY id ROWS 3 PRECEDING), approx_count_distinct(id % 2) OVER () FROM range(7);

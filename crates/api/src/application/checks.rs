@@ -23,6 +23,11 @@ const RESERVED_SETTINGS: &[(&str, &str)] = &[
     ("spark.kubernetes.authenticate.executor.serviceAccountName", "use executor.serviceAccount"),
 ];
 
+/// The settings and the source travel in one Secret or ConfigMap, which may have 1 MiB.
+const MOST_LAUNCH_BYTES: usize = 900 << 10;
+/// Linux starts no program with a longer argument or variable.
+const LONGEST_WORD: usize = 127 << 10;
+
 macro_rules! patterns {
     ($($name:ident = $pattern:literal;)*) => {$(
         #[allow(clippy::unwrap_used, reason = "the pattern is a constant")]
@@ -63,6 +68,7 @@ pub fn all(app: &Application) -> Result<(), Invalid> {
         require(is_one, "spec.checkpoint", "give exactly one of claimName and volumeClaimTemplate")?;
     }
     settings(app)?;
+    sizes(app)?;
     driver_ports(app)?;
     Role::ALL.into_iter().try_for_each(|role| pod(app, role))
 }
@@ -82,6 +88,39 @@ fn settings(app: &Application) -> Result<(), Invalid> {
         return Err(Invalid::setting(key, format!("this setting is not allowed; {problem}")));
     }
     Ok(())
+}
+
+fn sizes(app: &Application) -> Result<(), Invalid> {
+    let spec = &app.spec;
+    let settings =
+        spec.spark_conf.iter().chain(&spec.hadoop_conf).map(|(key, value)| key.len() + value.len());
+    let bytes = settings.sum::<usize>() + spec.source.as_ref().map_or(0, String::len);
+    let advice = "put the larger part in a file, in the image or on a volume";
+    require(
+        bytes <= MOST_LAUNCH_BYTES,
+        "spec",
+        format_args!(
+            "source, sparkConf and hadoopConf have {} KiB, and may have {}; {advice}",
+            bytes >> 10,
+            MOST_LAUNCH_BYTES >> 10
+        ),
+    )?;
+    let word = |field: std::fmt::Arguments, text: &str| {
+        require(
+            text.len() <= LONGEST_WORD,
+            field,
+            format_args!("this has more than {} KiB; {advice}", LONGEST_WORD >> 10),
+        )
+    };
+    spec.arguments
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, text)| word(format_args!("spec.arguments[{index}]"), text))?;
+    Role::ALL.into_iter().try_for_each(|role| {
+        app.fields(role)
+            .variables()
+            .try_for_each(|(name, text)| word(format_args!("spec.{role}.env[{name}]"), text))
+    })
 }
 
 fn driver_ports(app: &Application) -> Result<(), Invalid> {

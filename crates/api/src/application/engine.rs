@@ -1,5 +1,6 @@
 //! Which engine runs an application, and which fields each engine cannot honour.
 
+use firesteel_contract::conf::keys;
 use firesteel_contract::{check_readable, local_path};
 
 use super::{Application, Program, Role};
@@ -129,8 +130,8 @@ pub fn idle_fields(app: &Application) -> Vec<String> {
         ),
         (
             "dynamicAllocation",
-            is_native && app.is_dynamic(),
-            "the native engine keeps the initial number of executors",
+            is_native && app.is_dynamic() && app.conf.get(keys::UI) == Ok(false),
+            "with spark.ui.enabled=false the operator cannot ask the driver",
         ),
     ];
     let idle = rows.into_iter().filter(|(_, is_idle, _)| *is_idle);

@@ -40,7 +40,10 @@ impl Application {
         let mut conf = self.conf.clone();
         conf.set(keys::APP_UID, &self.uid);
         conf.set(keys::APP_SUCCESSES, self.successes);
-        conf.set(keys::EXECUTOR_INSTANCES, self.instances);
+        conf.set(keys::EXECUTOR_INSTANCES, self.instances.max(1));
+        if self.is_dynamic() {
+            conf.set(keys::INITIAL_EXECUTORS, self.instances);
+        }
         conf.0.extend(site.settings.0);
         // These shape pods. The processes would only report them as unused.
         conf.0.retain(|key, _| !key.starts_with("spark.kubernetes."));

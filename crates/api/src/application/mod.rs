@@ -138,6 +138,16 @@ impl Application {
         self.setting(&format!("spark.kubernetes.{role}.{key}"))
     }
 
+    /// The secrets that its settings and variables spell out.
+    pub fn redaction(&self) -> firesteel_contract::Redaction {
+        let mut redaction = firesteel_contract::Redaction::default();
+        // A pattern that only Java reads leaves the usual names.
+        let _ = redaction.learn(&self.conf);
+        let variables = Role::ALL.into_iter().flat_map(|role| self.fields(role).variables());
+        variables.for_each(|(name, value)| redaction.learn_variable(name, value));
+        redaction
+    }
+
     /// The restart policy, which is `Never` if the spec has none.
     pub fn restart_policy(&self) -> RestartPolicy {
         self.spec.restart_policy.clone().unwrap_or_default()
@@ -146,6 +156,7 @@ impl Application {
     /// How many executors may crash before the attempt fails.
     pub fn max_executor_failures(&self) -> u32 {
         let configured = self.conf.get(keys::EXECUTOR_MAX_FAILURES).ok().flatten();
-        configured.map_or(self.instances.saturating_mul(2).max(3), u32::from)
+        let bound = self.conf.get(keys::MAX_EXECUTORS).ok().flatten().filter(|_| self.is_dynamic());
+        configured.map_or(bound.map_or(self.instances, u32::from).saturating_mul(2).max(3), u32::from)
     }
 }

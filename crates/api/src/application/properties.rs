@@ -85,7 +85,12 @@ pub fn of(app: &Application) -> Result<Conf, Invalid> {
         conf.set(key("initialExecutors"), dynamic.initial_executors);
         conf.set(key("minExecutors"), dynamic.min_executors);
         conf.set(key("maxExecutors"), dynamic.max_executors);
-        conf.set(key("shuffleTracking.enabled"), dynamic.shuffle_tracking_enabled.or(Some(true)));
+        conf.set(
+            key("shuffleTracking.enabled"),
+            dynamic
+                .shuffle_tracking_enabled
+                .or((app.engine == crate::resource::Engine::Spark).then_some(true)),
+        );
         conf.set(key("shuffleTracking.timeout"), dynamic.shuffle_tracking_timeout);
     }
     Ok(Conf(conf.0))
@@ -146,10 +151,19 @@ impl Role {
 }
 
 impl Application {
-    /// Whether Spark is to vary the number of executors.
+    /// Whether the number of executors varies.
     pub fn is_dynamic(&self) -> bool {
         self.setting("spark.dynamicAllocation.enabled")
             .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
+    /// The fewest and the most executors that the native engine may have.
+    pub fn executor_bounds(&self) -> (u32, u32) {
+        if !self.is_dynamic() {
+            return (self.instances, self.instances);
+        }
+        let most = self.conf.get(keys::MAX_EXECUTORS).ok().flatten().map_or(MAX_EXECUTORS, u32::from);
+        (self.conf.get(keys::MIN_EXECUTORS).unwrap_or(0), most.min(MAX_EXECUTORS))
     }
 
     /// A setting's value as a `T`, if it has one.
@@ -165,6 +179,12 @@ pub fn initial_executors(app: &Application) -> Result<u32, Invalid> {
     if app.is_dynamic() {
         let bound = |name| app.parsed_setting(&format!("spark.dynamicAllocation.{name}"));
         count = count.max(bound("initialExecutors")?).max(bound("minExecutors")?).or(Some(0));
+        if let Some(most) = bound("maxExecutors")?.filter(|most| Some(*most) < count) {
+            return Err(Invalid::new(
+                "spec.dynamicAllocation.maxExecutors",
+                format!("{most} is fewer than the executors that start"),
+            ));
+        }
     }
     match count.unwrap_or(1) {
         count if count > MAX_EXECUTORS => Err(Invalid::new(

@@ -175,3 +175,11 @@ object! {
 fn any_object(_: &mut SchemaGenerator) -> Schema {
     json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
 }
+
+impl PodFields {
+    /// The environment variables whose values the manifest spells out.
+    pub fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+        let listed = self.env.iter().filter_map(|variable| Some((&variable.name, variable.value.as_ref()?)));
+        listed.chain(&self.env_vars)
+    }
+}

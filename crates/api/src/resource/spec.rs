@@ -110,7 +110,7 @@ object! {
         pub node_selector: StringMap,
         /// A pod's memory overhead as a share of its memory, such as `"0.2"`.
         pub memory_overhead_factor: Option<String>,
-        /// Lets Apache Spark vary the number of executors.
+        /// Lets the number of executors follow the work.
         pub dynamic_allocation: Option<DynamicAllocation>,
         /// The persistent volume for checkpoints.
         pub checkpoint: Option<Checkpoint>,
@@ -176,7 +176,7 @@ object! {
         pub min_executors: Option<i32>,
         /// The most.
         pub max_executors: Option<i32>,
-        /// Keeps executors that hold shuffle output. True by default.
+        /// Makes Apache Spark keep executors that hold shuffle output. True by default. Native executors hand theirs over.
         pub shuffle_tracking_enabled: Option<bool>,
         /// For how many milliseconds it keeps them.
         pub shuffle_tracking_timeout: Option<i64>,

@@ -63,7 +63,7 @@ pub fn serve(socket: &Path, run: impl Fn(&str) -> Result<()>) -> Result<()> {
     let prompt = UnixStream::connect(socket)?;
     for line in BufReader::new(&prompt).lines() {
         if let Err(error) = run(&serde_json::from_str::<String>(&line?)?) {
-            eprintln!("error: {error:#}");
+            crate::show_error(&error);
         }
         writeln!(&prompt)?;
     }

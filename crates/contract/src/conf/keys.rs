@@ -69,8 +69,22 @@ keys! {
     EXECUTOR_MEMORY_OVERHEAD: Option<Memory> = "spark.executor.memoryOverhead";
     /// As for the driver.
     EXECUTOR_MEMORY_OVERHEAD_FACTOR: Option<f64> = "spark.executor.memoryOverheadFactor";
-    /// The attempt fails when more executors than this have crashed. By default twice their number, and at least 3.
+    /// The attempt fails when more executors than this have crashed. By default twice the most that there may be, and at least 3.
     EXECUTOR_MAX_FAILURES: Option<NonZeroU32> = "spark.executor.maxNumFailures";
+    /// Whether the operator varies the number of executors. `spec.dynamicAllocation` sets this and the next three.
+    DYNAMIC_ALLOCATION: bool = "spark.dynamicAllocation.enabled", "false";
+    /// The fewest.
+    MIN_EXECUTORS: u32 = "spark.dynamicAllocation.minExecutors", "0";
+    /// The most. By default there is no bound but the namespace's quota.
+    MAX_EXECUTORS: Option<NonZeroU32> = "spark.dynamicAllocation.maxExecutors";
+    /// How many start, if that is more than the fewest and than `spark.executor.instances`.
+    INITIAL_EXECUTORS: Option<u32> = "spark.dynamicAllocation.initialExecutors";
+    /// After tasks have waited this long for a core, one more executor is wanted. After twice as long it is three, then seven.
+    BACKLOG_TIMEOUT: Duration = "spark.dynamicAllocation.schedulerBacklogTimeout", "1s";
+    /// An executor that has had no task for this long is stopped. It first hands its shuffle output to its peers.
+    IDLE_TIMEOUT: Duration = "spark.dynamicAllocation.executorIdleTimeout", "60s";
+    /// The same for one that has cached partitions. By default it stays.
+    CACHED_IDLE_TIMEOUT: Option<Duration> = "spark.dynamicAllocation.cachedExecutorIdleTimeout";
     /// The share of a process's memory that the engine manages. The rest is for records in passing.
     MEMORY_FRACTION: Fraction = "spark.memory.fraction", "0.6";
     /// The share of that which holds cached partitions and shuffle output. The rest is the pool for
@@ -81,7 +95,7 @@ keys! {
     /// A shuffle into up to this many partitions has a buffer for each. A wider one sorts one buffer.
     HASH_SHUFFLE_LIMIT: u32 = "spark.shuffle.sort.bypassMergeThreshold", "200";
 
-    /// Partitions of `parallelize` and of a shuffle. By default the executors' cores, and at least 2; a shuffle
+    /// Partitions of `parallelize` and of a shuffle. By default the executors' cores, and at least 2, counting the most that dynamic allocation allows; a shuffle
     /// then keeps its input's number.
     DEFAULT_PARALLELISM: Option<NonZeroUsize> = "spark.default.parallelism";
     /// A text file is cut into partitions of at most this size.
@@ -155,7 +169,7 @@ keys! {
     EVENT_LOG: bool = "spark.eventLog.enabled", "false";
     /// Its folder, on a shared volume or in S3. By default `events`, in the folder for checkpoints.
     EVENT_LOG_DIR: Option<PathBuf> = "spark.eventLog.dir";
-    /// A setting whose key or value matches this is hidden in the UI and the event log, as are those with the usual names of secrets.
+    /// A setting whose key or value matches this is [kept out of logs, status and the UI](security.md#secrets), as are those with the usual names of secrets.
     REDACTION: Option<String> = "spark.redaction.regex";
     /// The port of the web UI and `/metrics`. Off Kubernetes, a process that finds it taken uses a free one and logs that.
     UI_PORT: u16 = "spark.ui.port", "4040";

@@ -17,7 +17,7 @@ use crate::ids::{BlockId, ExecutorId, JobId, ShuffleId};
 use crate::monitor::Monitor;
 use crate::process::Process;
 use crate::rpc::messages::{Command, ExecutorInfo, Holders, Located, Standing};
-use crate::scheduler::{Action, Input, Job, Policy, Scheduler, Speculation};
+use crate::scheduler::{Action, Elasticity, Input, Job, Policy, Scheduler, Speculation};
 use crate::shared::Inbox;
 use firesteel_telemetry::event::Event;
 
@@ -33,6 +33,7 @@ pub enum Message {
     Input(Input),
     Locate(ShuffleId, oneshot::Sender<Located>),
     Holders(BlockId, oneshot::Sender<Holders>),
+    Demand(oneshot::Sender<firesteel_contract::Demand>),
     Emit(Event),
     /// The sender is dropped once the loop has ended.
     Stop(mpsc::Sender<()>),
@@ -82,6 +83,13 @@ fn policy(conf: &Conf) -> Result<Policy> {
         result_bytes: Some(conf.get(keys::MAX_RESULT_SIZE)?.0).filter(|limit| *limit > 0).unwrap_or(u64::MAX),
         locality_wait: conf.get(keys::LOCALITY_WAIT)?,
         speculation: conf.get(keys::SPECULATION)?.then_some(speculation),
+        elasticity: Elasticity {
+            cores: conf.get(keys::EXECUTOR_CORES)?.get() as usize,
+            initial: conf.get(keys::INITIAL_EXECUTORS)?.unwrap_or(0) as usize,
+            backlog: conf.get(keys::BACKLOG_TIMEOUT)?,
+            idle: conf.get(keys::IDLE_TIMEOUT)?,
+            idle_with_cache: conf.get(keys::CACHED_IDLE_TIMEOUT)?,
+        },
     })
 }
 
@@ -126,6 +134,10 @@ impl EventLoop {
                 }
                 Message::Holders(block, reply) => {
                     let _ = reply.send(self.scheduler.holders(block));
+                    continue;
+                }
+                Message::Demand(reply) => {
+                    let _ = reply.send(self.scheduler.demand(start.elapsed()));
                     continue;
                 }
                 Message::Emit(event) => {

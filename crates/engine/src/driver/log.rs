@@ -41,7 +41,12 @@ impl Log {
             Event::ExecutorAdded { executor, cores, address: Some(address), .. } => {
                 say!(info, "executor {executor} registered at {address} with {cores} cores");
             }
-            Event::ExecutorLost { executor, reason } => say!(warn, "executor {executor} is lost: {reason}"),
+            Event::ExecutorLost { executor, has_left: true, .. } => {
+                say!(info, "executor {executor} has left")
+            }
+            Event::ExecutorLost { executor, reason, .. } => {
+                say!(warn, "executor {executor} is lost: {reason}")
+            }
             Event::Checkpoint { rdd, path, outcome, .. } => match outcome {
                 CheckpointOutcome::Written => say!(info, "checkpointed RDD {rdd} in {path}"),
                 CheckpointOutcome::Resumed => say!(info, "resumed RDD {rdd} from {path}"),

@@ -170,6 +170,10 @@ impl Driver {
         }
     }
 
+    pub async fn demand(&self) -> Result<firesteel_contract::Demand> {
+        self.ask(Message::Demand).await
+    }
+
     async fn ask<T>(&self, question: impl FnOnce(oneshot::Sender<T>) -> Message) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         self.send(question(reply));
@@ -188,6 +192,8 @@ impl Transport for Driver {
         match update {
             Update::TaskEnded(end) => self.send(Message::Input(Input::TaskEnded(end))),
             Update::Copied(copied) => self.send(Message::Input(Input::Copied(copied))),
+            Update::Leaving(executor) => self.send(Message::Input(Input::Leaving(executor))),
+            Update::Adopted(adopted) => self.send(Message::Input(Input::Adopted(adopted))),
             Update::Hello { .. } => {}
         }
     }

@@ -1,5 +1,6 @@
 //! Runs tasks, each on a thread of its own, and keeps what they cache and shuffle.
 
+mod adoption;
 mod blocks;
 mod metrics;
 pub mod panics;
@@ -33,7 +34,7 @@ use metrics::Metrics;
 use runner::{Assignment, Runner, Stage};
 
 pub use metrics::TaskTotals;
-pub use remote::serve;
+pub use remote::{Departure, serve};
 pub use task::{Compute, TaskContext};
 
 pub type Segments = Box<dyn Iterator<Item = Result<Segment>>>;
@@ -144,6 +145,7 @@ impl Executor {
             }
             Command::Release(Resource::Slices(id)) => self.broadcasts.remove(id),
             Command::Copy { block, level, from } => self.clone().copy(block, level, from),
+            Command::Adopt(handover, from) => self.clone().adopt(handover, from),
             // It shares the driver's files and stores.
             Command::Take(_) if !self.has_peers() => {}
             Command::Take(Standing::Files(files)) => *self.files.lock() = files,

@@ -17,7 +17,11 @@ pub fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             PLACE.set(info.location().map(|place| format!(" at {place}")));
-            previous(info);
+            let text = info.to_string();
+            match firesteel_telemetry::secrets::redacted(&text) {
+                shown if shown == text => previous(info),
+                shown => eprintln!("{shown}"),
+            }
         }));
     });
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {

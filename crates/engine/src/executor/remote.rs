@@ -1,6 +1,7 @@
 //! An executor in a process of its own: finds its driver, obeys it, and talks to it and its peers over gRPC.
 
 use std::collections::HashMap;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, iter};
@@ -32,6 +33,22 @@ const DRIVER_CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_millis(250);
 const PEER_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// Lets an executor that is told to stop hand over first.
+#[derive(Default)]
+pub struct Departure {
+    asked: tokio::sync::Notify,
+    /// Locked for as long as the driver may need this executor.
+    serving: tokio::sync::Mutex<()>,
+}
+
+impl Departure {
+    /// Returns at once in any other process.
+    pub async fn prepare(&self) {
+        self.asked.notify_one();
+        drop(self.serving.lock().await);
+    }
+}
+
 /// Runs tasks until the driver says stop, or is lost.
 pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
     let (conf, network) = (&process.conf, process.network()?);
@@ -47,20 +64,37 @@ pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
 
     let mut driver =
         DriverClient::new(connect(process, &network).await).max_decoding_message_size(MAX_MESSAGE_BYTES);
-    let transport =
-        Grpc { network: network.clone(), driver: driver.clone(), updates, peers: Mutex::default() };
+    let transport = Grpc {
+        network: network.clone(),
+        driver: driver.clone(),
+        updates: updates.clone(),
+        peers: Mutex::default(),
+    };
     let executor = Executor::start(&info, conf.get(keys::EXECUTOR_MEMORY)?, process, Box::new(transport))?;
     network.serve(listener, Routes::new(BlocksServer::new(BlockService(executor.clone()))))?;
 
     let attached = driver.attach(UnboundedReceiverStream::new(outgoing)).await;
     let mut commands = attached.map_err(failure("cannot register with the driver"))?.into_inner();
     tracing::info!("executor {id} is registered");
-    loop {
-        match commands.message().await.map_err(failure("lost the driver"))? {
-            Some(Command::Stop) | None => return Ok(()),
-            Some(command) => executor.handle(command),
+    let mut obey = pin!(async {
+        loop {
+            match commands.message().await.map_err(failure("lost the driver"))? {
+                Some(Command::Stop) | None => return Ok(()),
+                Some(command) => executor.handle(command),
+            }
         }
+    });
+    let serving = process.departure.serving.lock().await;
+    tokio::select! {
+        ending = &mut obey => return ending,
+        () = process.departure.asked.notified() => {}
     }
+    tracing::info!("executor {id} is asked to stop, and hands over to its peers");
+    let _ = updates.send(Update::Leaving(id));
+    let _ = obey.await;
+    // Whoever heard the signal ends the process.
+    drop(serving);
+    std::future::pending().await
 }
 
 /// Executors start at the same moment as their driver, which may wait long for a node or an image.

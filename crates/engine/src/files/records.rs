@@ -14,6 +14,8 @@ use crate::{Chunks, Data, Error, Result};
 
 const MAGIC: &[u8; 4] = b"FSCK";
 pub const VERSION: u32 = 1;
+/// A frame that claims to hold more is damaged, and must not get the memory.
+const LZ4_BEST_RATIO: usize = 255;
 
 /// Chunks as they are stored, and as they travel between executors.
 pub type Frames = Box<dyn Iterator<Item = Result<Bytes>> + Send>;
@@ -26,9 +28,13 @@ pub fn pack<T: Data>(chunk: &[T]) -> Result<Bytes> {
 }
 
 pub fn unpack_each<T: Data>(frames: impl Iterator<Item = Result<Bytes>> + 'static) -> Chunks<T> {
-    Box::new(frames.map(|frame| {
-        decode_batch(&lz4_flex::block::decompress_size_prepended(&frame?).map_err(Error::application)?)
-    }))
+    Box::new(frames.map(|frame| unpack(&frame?)))
+}
+
+fn unpack<T: Data>(frame: &[u8]) -> Result<Vec<T>> {
+    let (len, packed) = lz4_flex::block::uncompressed_size(frame).map_err(Error::application)?;
+    let plain = lz4_flex::block::decompress(packed, len.min(packed.len().saturating_mul(LZ4_BEST_RATIO)));
+    decode_batch(&plain.map_err(Error::application)?)
 }
 
 pub fn write<T: Data>(file: &mut dyn Write, path: &Path, chunks: Chunks<T>) -> Result<()> {
@@ -102,6 +108,12 @@ impl<R: Read> Reader<R> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     /// A file that format version 1 wrote. It must open in every release.
@@ -123,6 +135,27 @@ mod tests {
             let mut changed = VERSION_1.to_vec();
             changed[index] ^= 0x40;
             assert!(read_all(&changed).is_err(), "changed at {index}");
+        }
+    }
+
+    /// Reads a chunk after `edits`, with no checksum to notice them: packed as in a checkpoint, and plain as in a shuffle.
+    fn bytes_to_read_damaged<T: Data>(chunk: &[T], edits: &[(Index, u8)]) -> u64 {
+        let mut forms = [pack(chunk).unwrap().to_vec(), encode_batch(chunk).unwrap()];
+        forms.iter_mut().for_each(|form| edits.iter().for_each(|(place, byte)| *place.get_mut(form) = *byte));
+        allocation_counter::measure(|| drop((unpack::<T>(&forms[0]), decode_batch::<T>(&forms[1])))).bytes_max
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), cases: 3000, ..Default::default() })]
+
+        #[test]
+        fn damage_costs_no_panic_and_little_memory(
+            edits in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), Just(0xff), Just(0xdd)]), 1..9),
+        ) {
+            let record = ("word".to_owned(), vec![1.5, 2.5], BTreeMap::from([(7u64, Some(vec![vec![1u8]]))]));
+            prop_assert!(bytes_to_read_damaged(&[record.clone(), record], &edits) < 4 << 20);
+            let tree = serde_json::json!({"a": [1, {"b": "text"}], "c": null});
+            prop_assert!(bytes_to_read_damaged(&[tree], &edits) < 4 << 20);
         }
     }
 }

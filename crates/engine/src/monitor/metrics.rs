@@ -87,9 +87,9 @@ impl Metrics {
             }
             Event::TaskEnded { outcome, metrics, .. } => self.tasks.ended(outcome, metrics),
             Event::ExecutorAdded { .. } => self.executors.inc(),
-            Event::ExecutorLost { .. } => {
+            Event::ExecutorLost { has_left, .. } => {
                 self.executors.dec();
-                self.executors_lost.inc();
+                self.executors_lost.inc_by((!has_left).into());
             }
             Event::Checkpoint { bytes, took, outcome, .. } => {
                 self.checkpoints.with_label_values(&[outcome.name()]).inc();

@@ -7,7 +7,6 @@ mod event_log;
 pub mod history;
 mod metrics;
 mod progress_bar;
-mod redaction;
 mod routes;
 
 use std::sync::{Arc, Weak};
@@ -17,6 +16,7 @@ use std::{mem, thread};
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Report, abbreviate, totals};
 use firesteel_telemetry::event::{Entry, Event, Header, Micros, VERSION};
+use firesteel_telemetry::secrets;
 use firesteel_ui::History;
 use parking_lot::{Mutex, MutexGuard};
 
@@ -26,7 +26,6 @@ use crate::{Error, Result};
 use event_log::EventLog;
 use metrics::Metrics;
 use progress_bar::ProgressBar;
-pub use redaction::Redaction;
 
 pub use routes::routes;
 
@@ -38,7 +37,6 @@ pub struct Monitor {
     pending: Mutex<Vec<Entry>>,
     history: Mutex<History>,
     metrics: Metrics,
-    redaction: Redaction,
     log: Option<EventLog>,
     bar: Option<ProgressBar>,
 }
@@ -46,13 +44,13 @@ pub struct Monitor {
 impl Monitor {
     /// There is none if nobody could look. `is_application` tells that the process is there for this context.
     pub fn start(process: &Process, is_application: bool) -> Result<Option<Arc<Self>>> {
-        let (conf, redaction) = (&process.conf, Redaction::new(&process.conf)?);
+        let conf = &process.conf;
         let header = Header {
             version: VERSION,
             app_id: process.app_id.clone(),
             name: conf.get(keys::APP_NAME)?,
             started: micros(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()),
-            settings: redaction.settings(conf),
+            settings: secrets::shown_settings(conf),
         };
         let log = conf.get(keys::EVENT_LOG)?.then(|| EventLog::create(process, &header)).transpose()?;
         let bar = ProgressBar::on_terminal()
@@ -65,7 +63,6 @@ impl Monitor {
             pending: Mutex::default(),
             history: Mutex::new(History::new(header)),
             metrics: Metrics::register(&process.metrics).map_err(Error::application)?,
-            redaction,
             log,
             bar,
         });
@@ -93,7 +90,7 @@ impl Monitor {
         let entries = mem::take(&mut *self.pending.lock());
         for mut entry in entries {
             for message in entry.event.messages_mut() {
-                *message = abbreviate(&self.redaction.message(message), LONGEST_MESSAGE);
+                *message = abbreviate(&secrets::redacted(message), LONGEST_MESSAGE);
             }
             self.log.iter().for_each(|log| log.append(&entry));
             self.metrics.observe(&entry.event);

@@ -32,8 +32,10 @@ pub enum Command {
         level: StorageLevel,
         from: ExecutorInfo,
     },
+    /// Asks for a copy of what this peer holds.
+    Adopt(Handover, ExecutorInfo),
     Take(Standing),
-    /// The application has ended.
+    /// The application has ended, or has no more need of an executor that is leaving.
     Stop,
 }
 
@@ -65,6 +67,9 @@ pub enum Update {
     },
     TaskEnded(TaskEnd),
     Copied(Copied),
+    /// It has been asked to stop.
+    Leaving(ExecutorId),
+    Adopted(Adopted),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -110,6 +115,22 @@ pub struct Copied {
     pub executor: ExecutorId,
     pub block: BlockId,
     pub updates: Vec<BlockUpdate>,
+}
+
+/// Some map outputs of an executor that is leaving.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    pub from: ExecutorId,
+    pub shuffle: ShuffleId,
+    pub maps: Vec<usize>,
+}
+
+/// The end of a [`Command::Adopt`].
+#[derive(Serialize, Deserialize)]
+pub struct Adopted {
+    pub executor: ExecutorId,
+    pub handover: Handover,
+    pub is_whole: bool,
 }
 
 pub type Holders = Vec<ExecutorInfo>;
@@ -177,6 +198,7 @@ pub struct Fetch {
 #[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub map: usize,
+    pub reduce: usize,
     pub len: u64,
     pub batch: Batch,
 }

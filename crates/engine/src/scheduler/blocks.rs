@@ -26,6 +26,24 @@ impl Blocks {
         self.get(block).map_or(&[], |held| &held.holders)
     }
 
+    fn all(&self) -> impl Iterator<Item = (BlockId, &Held)> {
+        self.rdds.iter().flat_map(|(&rdd, all)| {
+            all.iter().map(move |(&partition, held)| (BlockId { rdd, partition }, held))
+        })
+    }
+
+    pub fn all_holders(&self) -> impl Iterator<Item = ExecutorId> {
+        self.all().flat_map(|(_, held)| held.holders.iter().copied())
+    }
+
+    pub fn held_by(&self, executor: ExecutorId) -> Vec<BlockId> {
+        self.all().filter(|(_, held)| held.holders.contains(&executor)).map(|(block, _)| block).collect()
+    }
+
+    pub fn is_copying_from(&self, executor: ExecutorId) -> bool {
+        self.copying.keys().any(|(block, _)| self.holders(*block).contains(&executor))
+    }
+
     pub fn remove(&mut self, rdd: RddId) {
         self.rdds.remove(&rdd);
     }
@@ -108,6 +126,7 @@ impl Scheduler {
     pub(super) fn copied(&mut self, Copied { executor, block, updates }: Copied) {
         let Some(waiter) = self.blocks.copying.remove(&(block, executor)) else { return };
         let is_wanted = self.blocks.get(block).is_some();
+        self.note_new_holding(executor);
         updates.into_iter().for_each(|update| _ = self.note_block(executor, update, is_wanted));
         if let Some(id) = waiter
             && let Some(stage) = self.stages.get_mut(&id)
@@ -129,16 +148,20 @@ impl Scheduler {
         blocks.into_iter().for_each(|block| self.replicate(block, None));
     }
 
-    fn replicate(&mut self, block: BlockId, waiter: Option<StageId>) {
+    /// The copy of an executor that is leaving does not count.
+    pub(super) fn replicate(&mut self, block: BlockId, waiter: Option<StageId>) {
         let Some(Held { level, holders }) = self.blocks.get(block) else { return };
-        let Some(from) = holders.first().filter(|_| holders.len() < level.copies()) else { return };
+        let staying = holders.iter().filter(|holder| !self.leavers.contains_key(holder)).count();
+        let Some(from) = holders.first().filter(|_| staying < level.copies()) else { return };
         let (level, from) = (*level, self.executors[from].info.clone());
         let (coming, mut others): (Vec<_>, Vec<_>) = self
             .workers_after(from.id)
             .filter(|other| !holders.contains(other))
             .partition(|other| self.blocks.copying.contains_key(&(block, *other)));
+        let turn = if staying == 0 { block.partition % others.len().max(1) } else { 0 };
+        others.rotate_left(turn);
         others.sort_by_key(|other| self.executors[other].info.node == from.node);
-        others.truncate(level.copies().saturating_sub(holders.len() + coming.len()));
+        others.truncate(level.copies().saturating_sub(staying + coming.len()));
         for to in others {
             self.blocks.copying.insert((block, to), waiter);
             waiter.and_then(|id| self.stages.get_mut(&id)).into_iter().for_each(|stage| stage.copies += 1);

@@ -2,7 +2,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::ids::{Epoch, ExecutorId, ShuffleId};
-use crate::rpc::messages::{ExecutorInfo, Holding, Located};
+use crate::rpc::messages::{ExecutorInfo, Handover, Holding, Located};
+use itertools::Itertools;
 
 /// The map output tracker: which executor holds each map task's output.
 #[derive(Default)]
@@ -85,6 +86,38 @@ impl MapOutputs {
             }
         }
         lost
+    }
+
+    pub fn knows(&self, shuffle: ShuffleId) -> bool {
+        self.shuffles.contains_key(&shuffle)
+    }
+
+    pub fn holds_any(&self) -> bool {
+        self.shuffles.values().any(|outputs| outputs.missing < outputs.holders.len())
+    }
+
+    pub fn held_by(&self, executor: ExecutorId) -> Vec<(ShuffleId, usize)> {
+        let own = |(shuffle, outputs): (&ShuffleId, &Outputs)| {
+            Vec::from_iter(
+                outputs
+                    .holders
+                    .iter()
+                    .positions(|holder| *holder == Some(executor))
+                    .map(|map| (*shuffle, map)),
+            )
+        };
+        self.shuffles.iter().flat_map(own).collect()
+    }
+
+    /// An output that has been given up meanwhile stays so, since its task may be running again.
+    pub fn hand_over(&mut self, Handover { from, shuffle, maps }: &Handover, to: ExecutorId) {
+        let Some(outputs) = self.shuffles.get_mut(shuffle) else { return };
+        for map in maps.iter().copied() {
+            outputs.holders[map] =
+                outputs.holders[map].map(|holder| if holder == *from { to } else { holder });
+        }
+        outputs.located = None;
+        self.epoch.0 += 1;
     }
 
     pub fn remove(&mut self, shuffle: ShuffleId) {

@@ -3,10 +3,13 @@
 //! A job starts as its result stage. A stage whose shuffle input is incomplete gets a parent stage
 //! for just the missing map tasks, and waits for it. The same rule recovers lost output, so there is
 //! no second path for retries. `graph` keeps the stages, `offers` and `speculation` start tasks, and
-//! `outcomes` handles their ends. `map_outputs` and `blocks` know where data lies.
+//! `outcomes` handles their ends. `map_outputs` and `blocks` know where data lies. `demand` says how
+//! many executors there should be, and `leaving` sees off those that are stopped.
 
 mod blocks;
+mod demand;
 mod graph;
+mod leaving;
 mod map_outputs;
 mod offers;
 mod outcomes;
@@ -16,7 +19,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,12 +29,14 @@ use firesteel_telemetry::event::{Event, TaskInfo};
 
 use crate::ids::{ExecutorId, JobId, ShuffleId, StageId, TaskId};
 use crate::lineage::{Code, Node, Resource, Work};
-use crate::rpc::messages::{Command, Copied, ExecutorInfo, Located, TaskEnd, TaskSpec};
+use crate::rpc::messages::{Adopted, Command, Copied, ExecutorInfo, Located, TaskEnd, TaskSpec};
 use crate::shared::Addition;
 use blocks::Blocks;
+use leaving::Leaver;
 use map_outputs::MapOutputs;
 use stage::Stage;
 
+pub use demand::Elasticity;
 pub use speculation::Speculation;
 
 /// An action on an RDD: `work` for each of `partitions`, which are distinct.
@@ -56,6 +61,9 @@ pub enum Input {
     Cancel(JobId),
     ExecutorAdded(ExecutorInfo),
     ExecutorLost(ExecutorId, String),
+    /// It has been asked to stop.
+    Leaving(ExecutorId),
+    Adopted(Adopted),
     TaskEnded(TaskEnd),
     Copied(Copied),
     Release(Resource),
@@ -79,6 +87,7 @@ pub struct Policy {
     pub result_bytes: u64,
     pub locality_wait: Duration,
     pub speculation: Option<Speculation>,
+    pub elasticity: Elasticity,
 }
 
 pub struct Scheduler {
@@ -97,6 +106,11 @@ pub struct Scheduler {
     hosts: HashMap<String, BTreeSet<ExecutorId>>,
     /// The executors with a free core.
     available: BTreeSet<ExecutorId>,
+    leavers: BTreeMap<ExecutorId, Leaver>,
+    /// The latest executors that were given up, and when.
+    lost: VecDeque<(ExecutorId, Duration)>,
+    /// Since when tasks have waited with no core free.
+    backlog_since: Option<Duration>,
     running: BTreeMap<TaskId, Running>,
     map_outputs: MapOutputs,
     blocks: Blocks,
@@ -108,6 +122,8 @@ pub struct Scheduler {
 struct Executor {
     info: ExecutorInfo,
     busy_cores: usize,
+    /// When it came, or its latest task ended.
+    last_used: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -145,6 +161,9 @@ impl Scheduler {
             executors: BTreeMap::new(),
             hosts: HashMap::new(),
             available: BTreeSet::new(),
+            leavers: BTreeMap::new(),
+            lost: VecDeque::new(),
+            backlog_since: None,
             running: BTreeMap::new(),
             map_outputs: MapOutputs::default(),
             blocks: Blocks::default(),
@@ -160,14 +179,18 @@ impl Scheduler {
             Input::Submit(job) => self.submit(job),
             Input::Cancel(job) => self.cancel(job),
             Input::ExecutorAdded(info) => self.executor_added(info),
-            Input::ExecutorLost(executor, reason) => self.executor_lost(executor, reason),
+            Input::ExecutorLost(executor, reason) => self.remove_executor(executor, Some(reason)),
+            Input::Leaving(executor) => self.start_leaving(executor),
+            Input::Adopted(adopted) => self.adopted(adopted),
             Input::TaskEnded(end) => self.task_ended(end),
             Input::Copied(copied) => self.copied(copied),
             Input::Release(resource) => self.release(resource),
             Input::Alarm => {}
         }
+        self.see_off();
         self.offer_cores();
         self.speculate();
+        self.note_backlog();
         mem::take(&mut self.actions)
     }
 
@@ -192,7 +215,7 @@ impl Scheduler {
             let (node, address) = (info.node.clone(), info.address.map(|address| address.to_string()));
             self.emit(Event::ExecutorAdded { executor: info.id.0, cores: info.cores, node, address });
         }
-        self.executors.insert(info.id, Executor { info, busy_cores: 0 });
+        self.executors.insert(info.id, Executor { info, busy_cores: 0, last_used: self.now });
     }
 
     fn release(&mut self, resource: Resource) {

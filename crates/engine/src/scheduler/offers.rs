@@ -48,9 +48,11 @@ impl Scheduler {
             stage.patient_until = self.now + self.policy.locality_wait;
         }
         let (unplaced, mut queue) = (mem::take(&mut stage.unplaced), mem::take(&mut stage.queue));
-        unplaced
-            .into_iter()
-            .for_each(|partition| queue.push(partition, &self.preferred(&self.stages[&id], partition)));
+        for partition in unplaced {
+            let mut near = self.preferred(&self.stages[&id], partition);
+            near.retain(|executor| !self.leavers.contains_key(executor));
+            queue.push(partition, &near);
+        }
         self.stages.entry(id).and_modify(|stage| stage.queue = queue);
     }
 
@@ -77,7 +79,11 @@ impl Scheduler {
     /// The other executors that take tasks, going round from `first`.
     pub(super) fn workers_after(&self, first: ExecutorId) -> impl Iterator<Item = ExecutorId> {
         let others = self.executors.range((Excluded(first), Unbounded)).chain(self.executors.range(..first));
-        others.filter(|(_, executor)| executor.info.cores > 0).map(|(id, _)| *id)
+        others.filter(|(_, executor)| self.takes_tasks(executor)).map(|(id, _)| *id)
+    }
+
+    pub(super) fn takes_tasks(&self, executor: &super::Executor) -> bool {
+        executor.info.cores > 0 && !self.leavers.contains_key(&executor.info.id)
     }
 
     /// Hands out one task to each executor in turn, so that a small stage spreads over all of them.

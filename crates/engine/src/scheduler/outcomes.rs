@@ -4,7 +4,7 @@ use firesteel_contract::ByteSize;
 use firesteel_contract::conf::keys;
 
 use super::stage::{Output, Stage};
-use super::{Action, Event, Executor, Running, Scheduler, Venue};
+use super::{Action, Event, Running, Scheduler, Venue};
 use crate::ids::ExecutorId;
 use crate::rpc::messages::{Command, TaskEnd, TaskFailure, TaskMetrics, TaskSpec, TaskSuccess, summarize};
 
@@ -17,9 +17,11 @@ impl Scheduler {
             return;
         };
         if let Some(holder) = self.executors.get_mut(&executor) {
-            holder.busy_cores -= 1;
-            self.available.extend((holder.busy_cores < holder.info.cores).then_some(executor));
+            (holder.busy_cores, holder.last_used) = (holder.busy_cores - 1, self.now);
+            let has_room = holder.busy_cores < holder.info.cores && !self.leavers.contains_key(&executor);
+            self.available.extend(has_room.then_some(executor));
         }
+        self.note_new_holding(executor);
         let outcome = if has_lost { Err(TaskFailure::Killed) } else { end.outcome };
         self.emit(Event::TaskEnded {
             task: running.info(),
@@ -116,19 +118,32 @@ impl Scheduler {
         }
     }
 
-    /// The loss is not the fault of the executor's tasks, so it does not count against them.
-    pub(super) fn executor_lost(&mut self, executor: ExecutorId, reason: String) {
-        let Some(Executor { info, .. }) = self.executors.remove(&executor) else { return };
+    /// Takes an executor out of all that tasks are placed by.
+    pub(super) fn withhold(&mut self, executor: ExecutorId) {
         self.available.remove(&executor);
-        for host in info.hosts() {
+        for host in self.executors[&executor].info.hosts() {
             if self.hosts.get_mut(&host).is_some_and(|there| there.remove(&executor) && there.is_empty()) {
                 self.hosts.remove(&host);
             }
         }
-        self.emit(Event::ExecutorLost { executor: executor.0, reason });
+        self.stages.values_mut().for_each(|stage| stage.unplaced.extend(stage.queue.withdraw()));
+    }
+
+    /// With no `loss`, it has left in good order. A loss is not the fault of its tasks, so it does not count against them.
+    pub(super) fn remove_executor(&mut self, executor: ExecutorId, loss: Option<String>) {
+        if !self.executors.contains_key(&executor) {
+            return;
+        }
+        self.withhold(executor);
+        self.executors.remove(&executor);
+        self.lost.extend(loss.is_some().then_some((executor, self.now)));
+        self.lost.drain(..self.lost.len().saturating_sub(super::demand::MOST_NAMED));
+        let (has_left, reason) =
+            (loss.is_none(), loss.unwrap_or("it was stopped, and has handed over".into()));
+        self.emit(Event::ExecutorLost { executor: executor.0, reason, has_left });
+        self.redirect_handovers(executor);
         self.discard_outputs(executor);
         self.replace_copies(executor);
-        self.stages.values_mut().for_each(|stage| stage.unplaced.extend(stage.queue.withdraw()));
         let orphans = self
             .running
             .values()

@@ -79,9 +79,9 @@ impl MapOutputStore {
             let start = output.segments.partition_point(|segment| segment.reduce < reduces.start);
             let end = output.segments.partition_point(|segment| segment.reduce < reduces.end);
             (start..end).map(move |index| {
-                let place = &output.segments[index].place;
+                let StoredSegment { reduce, place } = &output.segments[index];
                 let batch = if wants_records { output.load(place)? } else { Batch::Encoded(Bytes::new()) };
-                Ok(Segment { map, len: place.len() as u64, batch })
+                Ok(Segment { map, reduce: *reduce, len: place.len() as u64, batch })
             })
         }))
     }

@@ -53,6 +53,11 @@ impl Error {
         self.code() == Some(409)
     }
 
+    /// "Not found" names the object if that is what is missing, and nothing if the cluster lacks the endpoint.
+    pub fn is_unserved(&self) -> bool {
+        matches!(self, Self::Kube(kube::Error::Api(status)) if status.code == 404 && status.details.as_ref().is_none_or(|details| details.name.is_empty()))
+    }
+
     pub fn is_already_exists(&self) -> bool {
         matches!(self, Self::Kube(kube::Error::Api(status)) if status.is_already_exists())
     }
@@ -71,6 +76,8 @@ impl Error {
                 for_now("ServiceAccountNotFound")
             }
             409 if status.is_already_exists() => for_now("NameInUse"),
+            // Admission plugins say so while an API server starts.
+            403 if message.contains("not yet ready to handle request") => for_now("ApiServerError"),
             500 => for_now("ApiServerError"),
             404 => {
                 Refusal::Rejected(format!("the cluster does not serve {}; is it installed?", kind.resource))

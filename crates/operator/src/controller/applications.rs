@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use firesteel_api::labels;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use kube::ResourceExt;
 use kube::runtime::controller::{self, Action, Controller};
-use kube::runtime::reflector::{self, ObjectRef, Store};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::runtime::reflector::{ObjectRef, Store};
+use kube::runtime::watcher;
 use parking_lot::Mutex;
 use tokio::sync::{SetOnce, mpsc};
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -35,14 +35,12 @@ pub async fn run(
     scope: Scope,
     ended: mpsc::UnboundedSender<ObjectRef<StoredSchedule>>,
 ) {
-    let (store, writer) = reflector::store();
     let events = scope.watch(watcher::Config::default()).inspect(move |event| {
         schedule_to_wake(event).into_iter().for_each(|schedule| _ = ended.send(schedule));
     });
     let queuer = operator.clone();
-    let changes = reflector::reflector(writer, events.map(Ok))
-        .applied_objects()
-        .inspect_ok(move |app| queuer.metrics.queued(ObjectRef::from_obj(app)));
+    let (store, changes) = super::scope::stored(events);
+    let changes = changes.inspect(move |app| queuer.metrics.queued(ObjectRef::from_obj(app))).map(Ok);
     let config = controller::Config::default().concurrency(operator.config.workers);
     operator.metrics.count_applications_in(store.clone());
     let context = Arc::new(Applications {

@@ -44,10 +44,15 @@ struct Operator {
     recorder: Recorder,
 }
 
+/// A list that gets no answer must not stop its watch for ever. The API server ends a quiet watch before this.
+const SILENCE: std::time::Duration = std::time::Duration::from_secs(330);
+
 /// Runs the operator until it is told to stop.
 pub async fn run(config: Config) -> anyhow::Result<()> {
     let stop = firesteel_telemetry::stop_requested()?;
-    let client = Client::try_default().await.context("cannot find the cluster")?;
+    let mut cluster = kube::Config::infer().await.context("cannot find the cluster")?;
+    (cluster.read_timeout, cluster.reset_reader_on_write) = (Some(SILENCE), true);
+    let client = Client::try_from(cluster)?;
     let operator = Arc::new(Operator {
         recorder: Recorder::start(client.clone()),
         metrics: Metrics::new(&config).context("cannot use the metrics' prefix or labels")?,

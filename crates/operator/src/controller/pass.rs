@@ -192,7 +192,12 @@ impl<'a> Pass<'a> {
         let api = self.api(kinds::POD);
         let patch = async |pod: &Pod| {
             let patch = Patch::Strategic(json!({"metadata": {"uid": pod.uid}, "spec": spec}));
-            optional(api.patch::<IgnoredAny>(&pod.name, subresource, patch).await)
+            match api.patch::<IgnoredAny>(&pod.name, subresource, patch).await {
+                Err(error) if error.is_unserved() => Err(Error::Refused(Refusal::Rejected(
+                    "this version of Kubernetes cannot change it".into(),
+                ))),
+                patched => optional(patched),
+            }
         };
         try_join_all(pods.iter().map(&patch)).await.map(drop)
     }
@@ -215,12 +220,15 @@ impl<'a> Pass<'a> {
     /// The first time, this only books a turn.
     async fn poll(&mut self, driver: &Pod) {
         let poller = &self.context.operator.poller;
-        let progress = match self.view.polled(driver).zip(driver.status_address) {
-            Some((before, address)) => poller.ask(address).await.or(before.progress),
-            None => None,
+        let (progress, demand) = match self.view.polled(driver).zip(driver.status_address) {
+            Some((before, address)) => match poller.ask(address).await {
+                Some(status) => (Some(status.progress), status.executors),
+                None => (before.progress, None),
+            },
+            None => (None, None),
         };
         let turn = poller.book_turn(Timestamp::now());
-        self.view.memory.polled = Some(Polled { pod_uid: driver.uid.clone(), progress, turn });
+        self.view.memory.polled = Some(Polled { pod_uid: driver.uid.clone(), progress, demand, turn });
     }
 
     async fn clean_up(&mut self) -> Result<()> {

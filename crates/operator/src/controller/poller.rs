@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use axum::body::Bytes;
-use firesteel_contract::Progress;
+use firesteel_contract::Status;
 use firesteel_contract::launch::STATUS_PATH;
 use http_body_util::{BodyExt, Empty, Limited};
 use hyper_util::client::legacy::Client;
@@ -18,7 +18,7 @@ const INTERVAL: SignedDuration = SignedDuration::from_secs(3);
 const SPACING: SignedDuration = SignedDuration::from_millis(200);
 /// A network policy may drop the request, and a worker waits this long.
 const TIMEOUT: Duration = Duration::from_secs(1);
-const LONGEST_ANSWER: usize = 4096;
+const LONGEST_ANSWER: usize = 8192;
 
 pub struct Poller {
     client: Client<HttpConnector, Empty<Bytes>>,
@@ -37,8 +37,8 @@ impl Poller {
         *last
     }
 
-    /// Progress is a convenience, so a driver that does not answer is no error.
-    pub async fn ask(&self, driver: SocketAddr) -> Option<Progress> {
+    /// Without an answer things stay as they are, so a driver that does not answer is no error.
+    pub async fn ask(&self, driver: SocketAddr) -> Option<Status> {
         let request = async {
             let response =
                 self.client.get(format!("http://{driver}{STATUS_PATH}").parse().ok()?).await.ok()?;

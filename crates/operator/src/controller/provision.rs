@@ -99,7 +99,11 @@ impl<'a> Pass<'a> {
     }
 
     pub async fn create_executors(&mut self, ids: &[u32]) -> Result<()> {
-        let attempt = self.attempt(self.view.status.submission_id.as_deref().unwrap_or_default()).await?;
+        let mut attempt = self.attempt(self.view.status.submission_id.as_deref().unwrap_or_default()).await?;
+        self.view
+            .driver()
+            .and_then(|driver| driver.images.as_ref())
+            .inspect(|images| attempt.keep_images(images));
         // Against a full quota, one request is enough to learn that it is still full.
         let (first, rest) = ids.split_at(usize::from(ids.len() > 4));
         for ids in [first, rest] {

@@ -9,8 +9,8 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use kube::api::{ListParams, ObjectList, Preconditions};
 use kube::runtime::controller::{self, Action, Controller};
-use kube::runtime::reflector::{self, ObjectRef};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::runtime::reflector::ObjectRef;
+use kube::runtime::watcher;
 use serde::de::IgnoredAny;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -29,9 +29,7 @@ pub async fn run(
     scope: Scope,
     endings: mpsc::UnboundedReceiver<ObjectRef<StoredSchedule>>,
 ) {
-    let (store, writer) = reflector::store();
-    let changes =
-        reflector::reflector(writer, scope.watch(watcher::Config::default()).map(Ok)).applied_objects();
+    let (store, changes) = super::scope::stored(scope.watch(watcher::Config::default()));
     let retry = |schedule: Arc<StoredSchedule>, error: &Error, _| {
         tracing::warn!(
             "schedule {}/{}: {error}",
@@ -40,7 +38,7 @@ pub async fn run(
         );
         Action::requeue(RETRY_PAUSE)
     };
-    Controller::for_stream(changes, store.clone())
+    Controller::for_stream(changes.map(Ok), store.clone())
         .reconcile_on(stream::select(UnboundedReceiverStream::new(endings), scope.reselected(store)))
         .with_config(controller::Config::default().concurrency(operator.config.workers))
         .run(reconcile, retry, Arc::new((operator, scope)))

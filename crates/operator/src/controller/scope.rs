@@ -1,6 +1,7 @@
 //! Which namespaces the operator serves, and the watches that cover them.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use futures::stream::{self, BoxStream};
 use futures::{Stream, StreamExt};
@@ -97,6 +98,27 @@ impl Filter {
     }
 }
 
+/// A store that follows `events`, and each object once it is in there. A list arrives in the store only when it is
+/// whole, so its objects are held back until then.
+pub fn stored<K>(
+    events: impl Stream<Item = watcher::Event<K>> + Send,
+) -> (Store<K>, impl Stream<Item = K> + Send)
+where
+    K: Resource<DynamicType = ()> + Clone + Send + Sync + 'static,
+{
+    let (store, mut writer) = reflector::store();
+    let changes = events.flat_map(move |event| {
+        writer.apply_watcher_event(&event);
+        let objects = match event {
+            watcher::Event::Apply(object) => vec![Arc::new(object)],
+            watcher::Event::InitDone => writer.as_reader().state(),
+            _ => Vec::new(),
+        };
+        stream::iter(objects).map(Arc::unwrap_or_clone)
+    });
+    (store, changes)
+}
+
 /// A watch that logs its errors and goes on after a pause.
 fn resilient<K>(api: Api<K>, config: watcher::Config) -> impl Stream<Item = watcher::Event<K>> + Send
 where
@@ -108,4 +130,23 @@ where
             event.inspect_err(|error| tracing::warn!("cannot watch {}: {error}", K::plural(&()))).ok(),
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use kube::ResourceExt;
+    use watcher::Event::{Apply, Init, InitApply, InitDone};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn what_came_while_a_watch_was_down_is_in_the_store_when_it_is_announced() {
+        let named = |name| {
+            serde_json::from_value::<Namespace>(serde_json::json!({"metadata": {"name": name}})).unwrap()
+        };
+        let events = [Init, InitDone, Apply(named("seen")), Init, InitApply(named("missed")), InitDone];
+        let (store, changes) = stored(stream::iter(events));
+        let found = changes.map(|object| store.get(&ObjectRef::from_obj(&object)).unwrap().name_any());
+        assert_eq!(found.collect::<Vec<_>>().await, ["seen", "missed"]);
+    }
 }

@@ -101,9 +101,10 @@ fn executor_event(view: &View, name: &str, state: ExecutorState) -> Option<Event
         ExecutorState::Running => {
             Some(Event::normal("SparkExecutorRunning", format!("Executor {name} is running")))
         }
-        ExecutorState::Failed => {
-            Some(Event::warning("SparkExecutorFailed", format!("{name}: {}", cause.unwrap_or_default())))
-        }
+        ExecutorState::Failed => Some(Event::warning(
+            "SparkExecutorFailed",
+            format!("{name}: {}", view.redacted(cause.unwrap_or_default())),
+        )),
         ExecutorState::Unknown => {
             Some(Event::normal("SparkExecutorUnknown", format!("Executor {name} is gone")))
         }

@@ -1,14 +1,18 @@
 //! The executors of a running attempt.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use firesteel_api::Role;
 use firesteel_api::resource::{Engine, ExecutorState, State};
+use firesteel_contract::Demand;
 
 use super::{BATCH, Phase, Pod, Step, View, batch, delete};
 
 /// Keeps status far below etcd's limit however many executors there are.
 const MOST_LISTED: usize = 1000;
+/// A node that turns one executor away may do so with the next, so each is given this long.
+const PACE: Duration = Duration::from_secs(5);
 
 /// Keeps a native attempt at its number of executors. Apache Spark's driver does that itself.
 pub fn supply(view: &View, driver: &Pod) -> Option<Step> {
@@ -21,22 +25,54 @@ pub fn supply(view: &View, driver: &Pod) -> Option<Step> {
             |pod: &&Pod| pod.phase == Phase::Running && !pod.is_deleting && pod.memory_limit < limit;
         return batch(view.executors().filter(too_small)).map(Step::Resize);
     }
+    let demand = view.polled(driver).and_then(|polled| polled.demand.as_ref());
+    let is_among = |numbers: fn(&Demand) -> &Vec<u32>, pod: &Pod| {
+        demand.zip(pod.executor_id).is_some_and(|(demand, id)| numbers(demand).contains(&id))
+    };
     // One that exited with status 0 was told to by a driver that is ending, and is not replaced.
-    let mut serving: Vec<_> = view
+    let present = view
         .executors()
-        .filter(|pod| !pod.is_deleting && (!pod.has_ended() || pod.phase == Phase::Succeeded))
-        .collect();
-    let wanted = app.instances as usize;
-    if serving.len() < wanted {
-        let listed =
-            view.status.executor_state.keys().filter_map(|name| name.rsplit('-').next()?.parse().ok());
-        let seen = view.pods.iter().filter(|pod| view.is_of_attempt(pod)).filter_map(|pod| pod.executor_id);
-        let next = listed.chain(seen).max().unwrap_or(0u32).saturating_add(1);
-        return Some(Step::CreateExecutors((next..).take(BATCH.min(wanted - serving.len())).collect()));
+        .filter(|pod| !pod.is_deleting && (!pod.has_ended() || pod.phase == Phase::Succeeded));
+    let (frozen, mut serving): (Vec<_>, Vec<_>) =
+        present.partition(|pod| pod.phase == Phase::Running && is_among(|demand| &demand.lost, pod));
+    let listed = view.status.executor_state.keys().map(|name| number(name));
+    let seen = view.pods.iter().filter(|pod| view.is_of_attempt(pod)).filter_map(|pod| pod.executor_id);
+    let (made, (least, most)) = (listed.chain(seen).max().unwrap_or(0), app.executor_bounds());
+    // With no word from the driver, the first executors are made and then their number stays.
+    let steady = (serving.len() as u32).max(if made < app.instances { app.instances } else { 1 });
+    let wanted = demand.map_or(steady, |demand| demand.wanted).max(least).min(most) as usize;
+    if serving.len() < wanted && back_off(view).is_none() {
+        return Some(Step::CreateExecutors(
+            (made.saturating_add(1)..).take(BATCH.min(wanted - serving.len())).collect(),
+        ));
     }
-    serving.sort_by_key(|pod| pod.executor_id);
-    let disrupted = view.executors().filter(|pod| matches!(pod.phase, Phase::Disrupted(_)));
-    delete(serving.into_iter().skip(wanted).chain(disrupted))
+    serving.sort_by_key(|pod| {
+        (pod.phase != Phase::Running, is_among(|demand| &demand.spare, pod), pod.executor_id)
+    });
+    let replaced = disrupted(view).filter(|pod| view.remaining(pod.created, PACE).is_none());
+    delete(serving.into_iter().skip(wanted).chain(replaced).chain(frozen))
+}
+
+fn disrupted<'a>(view: &'a View) -> impl Iterator<Item = &'a Pod> {
+    view.executors().filter(|pod| matches!(pod.phase, Phase::Disrupted(_)) && !pod.is_deleting)
+}
+
+fn number(name: &str) -> u32 {
+    name.rsplit('-').next().and_then(|number| number.parse().ok()).unwrap_or(0)
+}
+
+/// How long until another executor may start.
+pub fn back_off(view: &View) -> Option<Duration> {
+    disrupted(view).filter_map(|pod| view.remaining(pod.created, PACE)).chain(pause_after_crashes(view)).max()
+}
+
+/// It doubles each time that as many have crashed as first started. It counts from the start of the latest, so one that
+/// crashes after long work is replaced at once.
+fn pause_after_crashes(view: &View) -> Option<Duration> {
+    let crashed = view.executors().filter(|pod| matches!(pod.phase, Phase::Failed(_)) && !pod.is_deleting);
+    let starts = Vec::from_iter(crashed.map(|pod| pod.created));
+    let rounds = starts.len().checked_sub(1)? / view.application()?.instances.max(1) as usize;
+    view.remaining(starts.into_iter().max().filter(|_| rounds > 0)?, Duration::from_secs(2 << rounds.min(7)))
 }
 
 /// A crashed executor's pod stays until the attempt ends, for its log. So the pods are the count.
@@ -78,8 +114,12 @@ pub fn states(view: &View, ending: Option<State>) -> BTreeMap<String, ExecutorSt
     }
     if states.len() > MOST_LISTED {
         let mut entries: Vec<_> = states.into_iter().collect();
-        // The live ones first, and of those the oldest, so that the list does not churn.
-        entries.sort_by_key(|(name, state)| (!matches!(state, Pending | Running), name.len()));
+        // The latest is always listed, so that its number is not given out again. Then come the live ones, and of those
+        // the oldest, so that the list does not churn.
+        let latest = entries.iter().map(|(name, _)| number(name)).max();
+        entries.sort_by_key(|(name, state)| {
+            (Some(number(name)) != latest, !matches!(state, Pending | Running), number(name))
+        });
         states = entries.into_iter().take(MOST_LISTED).collect();
     }
     states

@@ -2,7 +2,7 @@
 
 use firesteel_api::resource::{Ending, SparkApplicationStatus, State};
 
-use super::{Phase, Step, View, batch, delete, executors};
+use super::{Phase, Step, View, batch, delete, executors, leftovers};
 
 /// The spec has changed, so the application starts over.
 pub fn invalidate(view: &View) -> Step {
@@ -48,7 +48,12 @@ pub fn wind_down(view: &View) -> Step {
         State::Failing => conclude(view, Ending::Failed, State::Failed),
         State::Invalidating => view.status_in(State::PendingRerun, None),
         // Kueue gives the quota to others once this says `SUSPENDED`.
-        _ if view.own_pods().next().is_some() => view.status.clone(),
+        _ if leftovers::are_in_the_way(view) => {
+            return leftovers::await_all(
+                view,
+                SparkApplicationStatus { attempt_objects: Vec::new(), ..view.status.clone() },
+            );
+        }
         _ => view.status_in(State::Suspended, None),
     };
     status.attempt_objects.clear();

@@ -15,6 +15,7 @@ mod events;
 mod executors;
 mod finish;
 mod intent;
+mod leftovers;
 mod pod;
 mod progress;
 mod run;
@@ -230,7 +231,7 @@ impl View<'_> {
     }
 
     /// The current attempt's driver, even if it was deleted a moment ago.
-    fn driver(&self) -> Option<&Pod> {
+    pub fn driver(&self) -> Option<&Pod> {
         self.pods.iter().find(|pod| pod.role == Role::Driver && self.is_of_attempt(pod))
     }
 

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{self, ContainerStatus, PodStatus};
 use k8s_openapi::jiff::Timestamp;
 
 use super::Stall;
-use crate::pods::{TICKET_ANNOTATION, UI_PORT_NAME, container_name};
+use crate::pods::{IMAGES_ANNOTATION, TICKET_ANNOTATION, UI_PORT_NAME, container_name};
 
 /// What the planner needs of a pod. The operator holds thousands, so it keeps no more.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Pod {
     pub executor_id: Option<u32>,
     /// What a driver was made for. One that Kubeflow's operator made has none.
     pub ticket: Option<String>,
+    /// The project's images that a native driver's attempt uses.
+    pub images: Option<String>,
     /// When it was created.
     pub created: Timestamp,
     /// How its main container is doing.
@@ -46,6 +48,8 @@ pub struct Pod {
     pub is_stopping: bool,
     /// It is being deleted, or has been.
     pub is_deleting: bool,
+    /// When its grace period ends, if the API server has said that it is being deleted.
+    pub due_gone: Option<Timestamp>,
     /// It no longer exists, and this is the last that was seen of it.
     pub is_gone: bool,
 }
@@ -70,6 +74,7 @@ impl Pod {
     pub fn summarize(pod: &v1::Pod) -> Option<(String, Self)> {
         let (metadata, spec) = (&pod.metadata, pod.spec.as_ref()?);
         let label = |key: &str| metadata.labels.as_ref()?.get(key).cloned();
+        let annotation = |key: &str| metadata.annotations.as_ref()?.get(key).cloned();
         let role = Role::ALL.into_iter().find(|role| label(labels::ROLE) == Some(role.to_string()))?;
         let main = spec
             .containers
@@ -90,10 +95,8 @@ impl Pod {
             app_id: label(labels::APP_ID).filter(|_| role == Role::Driver),
             role,
             executor_id: label(labels::EXECUTOR_ID).and_then(|id| id.parse().ok()),
-            ticket: metadata
-                .annotations
-                .as_ref()
-                .and_then(|annotations| annotations.get(TICKET_ANNOTATION).cloned()),
+            ticket: annotation(TICKET_ANNOTATION),
+            images: annotation(IMAGES_ANNOTATION),
             created: metadata.creation_timestamp.as_ref()?.0,
             phase: pod.status.as_ref().map_or(Phase::Pending(None), |status| phase(status, &main.name, role)),
             status_address: of_driver.and_then(|status| status_address(status, main)),
@@ -103,6 +106,7 @@ impl Pod {
             starved_sidecar: pod.status.as_ref().and_then(starved_sidecar),
             is_stopping: spec.active_deadline_seconds == Some(1),
             is_deleting: metadata.deletion_timestamp.is_some(),
+            due_gone: metadata.deletion_timestamp.as_ref().map(|time| time.0),
             is_gone: false,
         };
         Some((label(labels::APP_NAME)?, summary))
@@ -154,6 +158,13 @@ fn failure(status: &PodStatus, main: Option<&ContainerStatus>, role: Role) -> Ph
         Some(message) => format!("{role} pod ended, Reason: {reason}: {message}"),
         None => format!("{role} pod ended, Reason: {reason}"),
     };
+    // A node that is full or under pressure turns a pod away before it has run.
+    if status.message.as_ref().is_some_and(|message| message.starts_with("Pod was rejected")) {
+        return Phase::Disrupted(because(
+            status.reason.as_deref().unwrap_or("Rejected"),
+            status.message.as_ref(),
+        ));
+    }
     // The kubelet evicts a pod for what it uses, so that counts against it.
     if let Some(reason @ ("Evicted" | "DeadlineExceeded")) = status.reason.as_deref() {
         return Phase::Failed(because(reason, status.message.as_ref()));

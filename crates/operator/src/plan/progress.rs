@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use firesteel_api::resource::SparkApplicationStatus;
-use firesteel_contract::Progress;
+use firesteel_contract::{Demand, Progress};
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Phase, Pod, Step, View};
@@ -18,6 +18,8 @@ pub struct Polled {
     pub pod_uid: String,
     /// Its answer.
     pub progress: Option<Progress>,
+    /// What it wants, if it gave its latest answer.
+    pub demand: Option<Demand>,
     /// Its next turn.
     pub turn: Timestamp,
 }

@@ -41,7 +41,11 @@ pub fn follow(view: &View) -> Step {
         };
 
     let start = view.status.last_submission_attempt_time.as_ref().map_or(driver.created, |time| time.0);
-    let mut timers = vec![look_again, view.found.refusal.as_ref().map(|_| patience(view.since(start)))];
+    let mut timers = vec![
+        look_again,
+        executors::back_off(view),
+        view.found.refusal.as_ref().map(|_| patience(view.since(start))),
+    ];
     for (field, deadline) in view.intent.life.deadlines(has_started) {
         let Some(left) = view.remaining(start, deadline) else {
             let cause = stall.map_or(String::new(), |stall| format!(", and {}", stall.message));

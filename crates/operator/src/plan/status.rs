@@ -1,5 +1,6 @@
 //! Turns a decision into the whole status, and writes it only if that differs from what is stored.
 
+use firesteel_api::Application;
 use firesteel_api::resource::{SparkApplicationStatus, State};
 use firesteel_contract::abbreviate;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
@@ -23,8 +24,14 @@ impl View<'_> {
     pub(super) fn status_in(&self, state: State, message: Option<String>) -> SparkApplicationStatus {
         let mut status = self.status.clone();
         status.application_state.state = state;
-        status.application_state.error_message = message.map(|message| abbreviate(&message, LONGEST_MESSAGE));
+        status.application_state.error_message =
+            message.map(|message| abbreviate(&self.redacted(&message), LONGEST_MESSAGE));
         status
+    }
+
+    /// A message may quote the spec, or the end of a pod's log.
+    pub(super) fn redacted(&self, message: &str) -> String {
+        self.application().map(Application::redaction).unwrap_or_default().message(message)
     }
 
     /// The stored status, in another state but with the same message.

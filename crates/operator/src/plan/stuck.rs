@@ -32,6 +32,10 @@ pub enum Verdict<'a> {
 
 /// Looks at the first pod that has not started.
 pub fn examine<'a>(view: &'a View, driver: &'a Pod) -> Verdict<'a> {
+    if driver.is_deleting {
+        let (stall, look_again) = super::leftovers::examine(view);
+        return Verdict::Known(stall, look_again);
+    }
     let pending = [driver].into_iter().chain(view.executors()).find_map(|pod| match &pod.phase {
         Phase::Pending(stall) if !pod.is_deleting => Some((pod, stall)),
         _ => None,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use firesteel_api::resource::{DriverInfo, Ending, Engine, SparkApplicationStatus, State};
 use firesteel_api::{Invalid, Role};
 
-use super::{Pod, Refusal, Stall, Step, View, patience, wait};
+use super::{Pod, Refusal, Stall, Step, View, leftovers, patience, wait};
 use crate::pods::Attempt;
 
 pub fn begin(view: &View) -> Step {
@@ -22,15 +22,16 @@ pub fn begin(view: &View) -> Step {
     if let Err(invalid) = &view.intent.application {
         return refuse(view, invalid);
     }
-    let settle = |timer| view.write_if_changed(view.status.clone(), None).unwrap_or(Step::Wait(timer));
     // Until then the last driver stays, with its log.
     if let Some(left) =
         view.status.next_attempt_time.as_ref().and_then(|due| view.remaining(due.0, Duration::ZERO))
     {
-        return settle(Some(left));
+        return view.write_if_changed(view.status.clone(), None).unwrap_or(Step::Wait(Some(left)));
     }
-    if view.own_pods().next().is_some() {
-        return view.delete_when_sure(view.own_pods()).unwrap_or_else(|| settle(None));
+    if leftovers::are_in_the_way(view) {
+        return view
+            .delete_when_sure(view.own_pods())
+            .unwrap_or_else(|| leftovers::await_all(view, view.status.clone()));
     }
     match &view.found.refusal {
         // The cache may not have the last driver yet, and a new spec may give the next another name.
@@ -143,7 +144,7 @@ fn refuse(view: &View, invalid: &Invalid) -> Step {
 }
 
 fn hold(view: &View) -> Step {
-    if view.own_pods().next().is_some() {
+    if leftovers::are_in_the_way(view) {
         return view.write(view.status_in(State::Suspending, None));
     }
     let status = SparkApplicationStatus { next_attempt_time: None, ..view.status_in(State::Suspended, None) };

@@ -60,7 +60,12 @@ impl Draft {
     }
 
     pub fn add_env(&mut self, variable: EnvVar) {
-        replace(&mut self.main.env, variable, |variable| variable.name.clone());
+        // `$(NAME)` sees only the variables before it. So an override keeps its place, unless it has one itself.
+        let is_plain = variable.value.as_ref().is_none_or(|value| !value.replace("$$", "").contains("$("));
+        match self.main.env.iter_mut().flatten().rfind(|known| is_plain && known.name == variable.name) {
+            Some(known) => *known = variable,
+            None => replace(&mut self.main.env, variable, |variable| variable.name.clone()),
+        }
     }
 
     pub fn has_env(&self, name: &str) -> bool {

@@ -24,6 +24,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference}
 use serde_json::{Value, json};
 
 use crate::Config;
+use crate::config::Images;
 use crate::kinds::{self, Kind, Object};
 use draft::Draft;
 
@@ -32,6 +33,9 @@ pub const TICKET_ANNOTATION: &str = "sparkoperator.k8s.io/ticket";
 
 /// The name of the port of the UI and the metrics.
 pub const UI_PORT_NAME: &str = "spark-ui";
+
+/// On a native driver, the project's images that its attempt uses.
+pub const IMAGES_ANNOTATION: &str = "sparkoperator.k8s.io/native-images";
 
 /// The name of a role's main container.
 pub fn container_name(role: Role) -> String {
@@ -42,6 +46,8 @@ pub fn container_name(role: Role) -> String {
 pub struct Attempt<'a> {
     app: Application,
     config: &'a Config,
+    /// An executor must run its driver's executable, also once an upgrade has changed the operator's images.
+    images: Images,
     id: String,
     /// How the claim of `spec.checkpoint` may be mounted. None, if it does not exist yet.
     claim_modes: Vec<String>,
@@ -65,11 +71,24 @@ pub struct Surroundings {
 impl<'a> Attempt<'a> {
     /// `id` is the submission id, a UUID.
     pub fn new(app: &Application, config: &'a Config, id: &str) -> Result<Self, Invalid> {
-        let mut attempt = Self { app: app.clone(), config, id: id.to_owned(), claim_modes: Vec::new() };
+        let mut attempt = Self {
+            app: app.clone(),
+            config,
+            images: config.images.clone(),
+            id: id.to_owned(),
+            claim_modes: Vec::new(),
+        };
         attempt.set_claim_modes(checkpoint::template_modes(app))?;
         settings::check(app)?;
         volumes::move_scratch_claims_to_settings(&mut attempt.app);
         Ok(attempt)
+    }
+
+    /// Takes the value of its driver's [`IMAGES_ANNOTATION`].
+    pub fn keep_images(&mut self, annotation: &str) {
+        if let Some((engine, r)) = annotation.split_once(' ') {
+            (self.images.engine, self.images.r) = (engine.into(), r.into());
+        }
     }
 
     /// Spark's id of the attempt.
@@ -81,6 +100,9 @@ impl<'a> Attempt<'a> {
     pub fn driver(&self, ticket: &str) -> Result<Pod, Invalid> {
         let mut draft = self.draft(Role::Driver, None)?;
         draft.annotate(TICKET_ANNOTATION, ticket);
+        if self.app.engine == Engine::Native {
+            draft.annotate(IMAGES_ANNOTATION, format!("{} {}", self.images.engine, self.images.r));
+        }
         Ok(draft.finish())
     }
 

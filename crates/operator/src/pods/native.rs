@@ -111,7 +111,7 @@ fn add_scratch(attempt: &Attempt, draft: &mut Draft) -> Result<(), Invalid> {
 
 /// Our images run at the `restricted` Pod Security level, unless the manifest sets its own contexts.
 fn use_own_image(attempt: &Attempt, draft: &mut Draft) {
-    let images = &attempt.config.images;
+    let images = &attempt.images;
     draft.main.image = Some(if attempt.is_r() { &images.r } else { &images.engine }.clone());
     draft.main.image_pull_policy.get_or_insert_with(|| format!("{:?}", images.pull_policy));
     images.pull_secrets.iter().for_each(|secret| draft.pull_with(secret));
@@ -138,7 +138,7 @@ fn restricted() -> SecurityContext {
 }
 
 fn copy_binary(attempt: &Attempt, draft: &mut Draft) {
-    let (images, volume) = (&attempt.config.images, empty_dir("firesteel-shared", None));
+    let (images, volume) = (&attempt.images, empty_dir("firesteel-shared", None));
     let installer = Container {
         name: "firesteel-install".into(),
         image: Some(images.engine.clone()),

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod chaos;
+mod elasticity;
 mod objects;
 mod phases;
 mod plans;

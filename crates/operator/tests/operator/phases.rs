@@ -57,3 +57,9 @@ fn the_kubelets_eviction_is_the_pods_fault_and_a_preemption_is_not() {
     let preempted = json!({"phase": "Failed", "conditions": disrupted("PreemptionByScheduler")});
     assert_eq!(phase(preempted), Phase::Disrupted("driver pod ended, Reason: PreemptionByScheduler".into()));
 }
+
+#[test]
+fn a_pod_that_its_node_turned_away_has_not_crashed() {
+    let rejected = json!({"phase": "Failed", "reason": "Evicted", "message": "Pod was rejected: The node had condition: [DiskPressure]."});
+    assert!(matches!(phase(rejected), Phase::Disrupted(_)));
+}

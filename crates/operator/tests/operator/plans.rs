@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::world::{Operator, World};
 
-fn running(patch: Value) -> (World, Operator) {
+pub fn running(patch: Value) -> (World, Operator) {
     let mut world = World::new(patch);
     let mut operator = Operator::start(&world);
     operator.settle_with_kubelet(&mut world);
@@ -21,10 +21,7 @@ fn running(patch: Value) -> (World, Operator) {
 #[test]
 fn progress_is_written_once_a_turn_and_only_when_it_has_changed() {
     let (mut world, mut operator) = running(json!({}));
-    world.change_pods(
-        |pod| pod.role == Role::Driver,
-        |pod| pod.status_address = Some(([10, 0, 0, 1], 4040).into()),
-    );
+    world.open_status();
     let before = world.writes;
     for second in 1..=60 {
         world.now += Duration::from_secs(1);
@@ -164,6 +161,8 @@ fn executors_that_the_cluster_takes_away_are_replaced_without_limit() {
             |pod| pod.role == Role::Executor,
             |pod| pod.phase = Phase::Disrupted("preempted".into()),
         );
+        assert_eq!(operator.settle(&mut world), Some(Duration::from_secs(5)));
+        world.now += Duration::from_secs(5);
         operator.settle_with_kubelet(&mut world);
     }
     assert_eq!(
@@ -233,4 +232,22 @@ fn a_scheduler_that_never_answers_is_named() {
     assert_eq!(operator.settle(&mut world), None);
     let message = "driver pod app-driver is not starting: NotScheduled: its scheduler has not answered";
     assert_eq!(world.app().status.application_state.error_message.as_deref(), Some(message));
+}
+
+#[test]
+fn on_a_dead_node_an_executor_is_passed_over_and_a_driver_is_named() {
+    for (role, state) in [(Role::Executor, State::Suspended), (Role::Driver, State::Suspending)] {
+        let (mut world, mut operator) = running(json!({}));
+        world.edit(json!({"suspend": true}));
+        operator.settle(&mut world);
+        let now = world.now;
+        world.change_pods(|_| true, |pod| (pod.due_gone, pod.is_gone) = (Some(now), pod.role != role));
+        let timer = operator.settle(&mut world).unwrap();
+        assert_eq!((world.state(), timer), (State::Suspending, Duration::from_secs(30)));
+        world.now += timer;
+        assert_eq!((operator.settle(&mut world), world.state()), (None, state));
+        let is_named =
+            world.app().status.conditions.iter().any(|condition| condition.reason == "PodNotTerminating");
+        assert_eq!(is_named, role == Role::Driver);
+    }
 }

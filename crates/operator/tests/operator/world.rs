@@ -41,6 +41,7 @@ pub struct World {
     pub quota_is_full: bool,
     /// What a driver answers.
     pub progress: Option<Progress>,
+    pub demand: Option<firesteel_contract::Demand>,
     pub writes: usize,
     next_id: u32,
 }
@@ -66,6 +67,7 @@ impl World {
             is_deleted: false,
             quota_is_full: false,
             progress: None,
+            demand: None,
             writes: 0,
             next_id: 0,
         }
@@ -124,6 +126,14 @@ impl World {
         self.change_pods(|pod| pod.is_deleting, |pod| pod.is_gone = true);
     }
 
+    /// Lets the operator ask the driver.
+    pub fn open_status(&mut self) {
+        self.change_pods(
+            |pod| pod.role == Role::Driver,
+            |pod| pod.status_address = Some(([10, 0, 0, 1], 4040).into()),
+        );
+    }
+
     pub fn end_driver(&mut self, phase: &Phase) {
         self.change_pods(
             |pod| pod.role == Role::Driver && pod.phase == Phase::Running,
@@ -156,6 +166,7 @@ impl World {
             role: if executor_id.is_some() { Role::Executor } else { Role::Driver },
             executor_id,
             ticket,
+            images: None,
             created: self.now,
             phase: Phase::Pending(None),
             status_address: None,
@@ -164,6 +175,7 @@ impl World {
             memory_limit: None,
             is_stopping: false,
             is_deleting: false,
+            due_gone: None,
             is_gone: false,
             starved_sidecar: None,
         };
@@ -294,7 +306,12 @@ impl Operator {
             }
             Step::Poll(driver) => {
                 let turn = world.now + Duration::from_secs(3);
-                self.memory.polled = Some(Polled { pod_uid: driver.uid, progress: world.progress, turn });
+                self.memory.polled = Some(Polled {
+                    pod_uid: driver.uid,
+                    progress: world.progress,
+                    demand: world.demand.clone(),
+                    turn,
+                });
             }
             Step::Resize(_) => panic!("native executors are not resized"),
         }

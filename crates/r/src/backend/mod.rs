@@ -67,11 +67,9 @@ impl Server {
         loop {
             let message = wire::read_message(&mut reader)?;
             let reply = Request::decode(message).and_then(|request| jobs.run(|| self.answer(request)));
-            stream.write_all(
-                &reply
-                    .and_then(|value| wire::success(&value))
-                    .unwrap_or_else(|error| wire::failure(&error.as_exception())),
-            )?;
+            stream.write_all(&reply.and_then(|value| wire::success(&value)).unwrap_or_else(|error| {
+                wire::failure(&firesteel_telemetry::secrets::redacted(&error.as_exception()))
+            }))?;
         }
     }
 

@@ -303,6 +303,18 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 2000, ..Default::default() })]
 
         #[test]
+        fn a_damaged_request_costs_no_panic_and_little_memory(
+            edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), prop::sample::select(&b"\x7f\xffalesnD"[..])]), 1..6),
+        ) {
+            let mut argument = b"l\0\0\0\x04ai\0\0\0\x01\0\0\0\x07r\0\0\0\x02abD\0\0\0\x0b2024-02-29\0\
+                e\0\0\0\x01c\0\0\0\x01\0\0\0\x02k\0\0\0\0\x01n".to_vec();
+            prop_assert!(call_with(&argument).is_ok());
+            edits.iter().for_each(|(place, byte)| *place.get_mut(&mut argument) = *byte);
+            let read = || drop((call_with(&argument), read_message(&mut &argument[..])));
+            prop_assert!(allocation_counter::measure(read).bytes_max < 1 << 16);
+        }
+
+        #[test]
         fn no_request_that_is_accepted_can_be_cut_short(
             argument in prop::collection::vec(prop::sample::select(&b"\0\0\0\0\0\0\0\0\x01\x02nbidcralej"[..]), 0..12),
         ) {

@@ -137,6 +137,7 @@ mod tests {
         ) {
             let bytes = Vec::from_iter(b"B\n............".iter().copied().chain(words.iter().flat_map(|word| word.to_ne_bytes())));
             prop_assert!(Object::read(&bytes).map_or(0, |object| object.len()) <= words.len());
+            prop_assert!(allocation_counter::measure(|| drop(Object::read(&bytes))).bytes_max < 1 << 16);
         }
     }
 }

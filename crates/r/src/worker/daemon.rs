@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use firesteel_engine::TaskContext;
@@ -17,6 +18,9 @@ use crate::{Error, Result};
 
 /// How often to look whether the daemon has ended while waiting for it to connect.
 const CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+
+/// Nothing tells of a fork that dies before it has connected.
+const FORK_PATIENCE: Duration = Duration::from_secs(20);
 
 /// An executor's daemon: started for the first R task, and again if it dies.
 #[derive(Default)]
@@ -94,21 +98,25 @@ impl Daemon {
             let ended = process.relay(|bytes| io::stderr().write_all(bytes).or(Ok(())));
             ending.set(ended.err().unwrap_or_else(|| "exited".into()))
         });
-        let (control, _) = door.admit()?;
+        let (control, _) = door.admit(Duration::MAX)?;
         Ok(Self { door, control, metrics })
     }
 
     fn fork(self: Arc<Self>) -> Result<Fork> {
         (&self.control).write_all(&[0; 4])?;
-        let (socket, pid) = self.door.admit()?;
+        let (socket, pid) = self.door.admit(FORK_PATIENCE)?;
         Ok(Fork { socket, pid, daemon: self })
     }
 }
 
 impl Door {
     /// The next connection that knows the secret, and its process id.
-    fn admit(&self) -> Result<(TcpStream, [u8; 4])> {
+    fn admit(&self, patience: Duration) -> Result<(TcpStream, [u8; 4])> {
+        let start = Instant::now();
         while self.ending.get().is_none() {
+            if start.elapsed() > patience {
+                return Err(Error::R("an R worker was started, and did not connect".into()));
+            }
             let mut watched = [PollFd::new(&self.listener, PollFlags::IN)];
             if retry_on_intr(|| poll(&mut watched, Some(&CHECK_INTERVAL))).map_err(io::Error::from)? == 0 {
                 continue;

@@ -41,7 +41,13 @@ macro_rules! accumulating {
 pub const FUNCTIONS: &[Function] = &[
     syntax("count(any, any...)", count),
     bind("approx_count_distinct(any, const double = 0.05D)", |binder, mut args| {
-        binder.distinct().aggregate("count", Type::Long, vec![args.remove(0)])
+        args.truncate(1);
+        // Nothing is made distinct over a window.
+        if binder.distinct().is_distinct() {
+            binder.distinct().aggregate("count", Type::Long, args)
+        } else {
+            binder.expand("bigint(array_size($1))", &[binder.call("collect_set", args)?])
+        }
     }),
     sql("count_if(boolean)", "count(nullif($1, false))"),
     bind("sum(N)", |binder, args| match args[0].ty {

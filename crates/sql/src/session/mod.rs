@@ -121,6 +121,7 @@ impl Session {
 
     /// Changes one of the settings of SQL or of S3. Any name outside `spark.` is free for the application's own use.
     pub fn set(&self, key: &str, value: &str) -> Result<()> {
+        firesteel_telemetry::secrets::learn(&Conf::from_iter([(key, value)]))?;
         self.change_setting(key, Some(value))
     }
 

@@ -36,7 +36,7 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
         Statement::Show(listing) => return show(binder, listing),
         Statement::Set(key, value) => {
             key.as_ref().zip(value.as_ref()).map(|(key, value)| session.set(key, value)).transpose()?;
-            let conf = session.context().shown_settings(&session.settings().conf)?;
+            let conf = firesteel_telemetry::secrets::shown_settings(&session.settings().conf);
             let shown = |key: &String| {
                 [Some(key.clone()), Some(conf.get(key).cloned().unwrap_or("<undefined>".into()))]
             };

@@ -80,7 +80,7 @@ impl History {
                 let place = Vec::from_iter(node.into_iter().chain(address)).join(", ");
                 self.executors.insert(executor, Executor { cores, place, loss: None, sums: Sums::default() });
             }
-            Event::ExecutorLost { executor, reason } => self.lose_executor(at, executor, reason),
+            Event::ExecutorLost { executor, reason, .. } => self.lose_executor(at, executor, reason),
             Event::BlockChanged { executor, rdd, partition, block } => {
                 let blocks = self.blocks.entry(rdd).or_default();
                 blocks.remove(&(partition, executor));

@@ -143,6 +143,7 @@ impl Stores {
 
     /// Adds to the settings, and returns all of them.
     pub fn configure(&self, settings: Conf) -> Conf {
+        let _ = firesteel_telemetry::secrets::learn(&settings);
         let (conf, buckets) = &mut *self.0.lock();
         conf.0.extend(settings.0);
         buckets.clear();

@@ -8,6 +8,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use backon::{ExponentialBuilder, Retryable};
 use bytes::{Buf, Bytes};
 use firesteel_contract::s3_object;
 use futures::stream::{self, BoxStream};
@@ -25,11 +26,21 @@ use crate::runtime::block_on;
 
 const REQUESTS_AT_ONCE: usize = 16;
 
+#[derive(Clone)]
 pub struct Bucket(pub AmazonS3);
 
 pub fn key(path: &Path) -> io::Result<Key> {
     let (_, key) = path.to_str().and_then(s3_object).ok_or(io::ErrorKind::InvalidFilename)?;
     Key::parse(key).map_err(io::Error::other)
+}
+
+/// The client sends a delete as a POST, and so does not send it again after a reset or a timeout.
+pub async fn delete(client: &AmazonS3, keys: Vec<Key>) -> object_store::Result<()> {
+    let once =
+        || client.delete_stream(stream::iter(keys.clone()).map(Ok).boxed()).try_for_each(async |_| Ok(()));
+    once.retry(ExponentialBuilder::new())
+        .when(|error| matches!(error, object_store::Error::Generic { .. }))
+        .await
 }
 
 fn file(path: PathBuf, found: ObjectMeta) -> Entry {
@@ -66,8 +77,15 @@ impl Store for Bucket {
         if offset >= file.len {
             return Ok(Box::new(io::empty()));
         }
-        let rest = self.get(file, GetRange::Offset(offset))?.into_stream().fuse().boxed();
-        Ok(Box::new(Download { piece: Bytes::new(), rest }))
+        let rest = self.rest(file, offset)?;
+        Ok(Box::new(Download {
+            bucket: self.clone(),
+            file: file.clone(),
+            asked: offset,
+            received: offset,
+            piece: Bytes::new(),
+            rest,
+        }))
     }
 
     fn read(&self, file: &Entry, range: Range<u64>) -> io::Result<Bytes> {
@@ -83,7 +101,7 @@ impl Store for Bucket {
     }
 
     fn remove_file(&self, file: &Path) -> io::Result<()> {
-        Ok(block_on(self.0.delete(&key(file)?))?)
+        Ok(block_on(delete(&self.0, vec![key(file)?]))?)
     }
 
     /// Inside the target, since a policy may allow writing nowhere else.
@@ -106,7 +124,11 @@ impl Store for Bucket {
     fn publish(&self, staging: &Staging, parts: &[Part], marker: (&str, &[u8])) -> Result<()> {
         let target = &staging.target;
         let pending = key(&target.join(PENDING)).on_path("commit", target)?;
-        let release = || block_on(self.0.delete(&pending)).map_err(io::Error::from).on_path("commit", target);
+        let release = || {
+            block_on(delete(&self.0, vec![pending.clone()]))
+                .map_err(io::Error::from)
+                .on_path("commit", target)
+        };
         match block_on(self.0.put_opts(&pending, staging.owner.clone().into(), PutMode::Create.into())) {
             // An earlier attempt of this application may have left it.
             Err(object_store::Error::AlreadyExists { .. }) => staging.check_target()?,
@@ -121,7 +143,10 @@ impl Store for Bucket {
         let abort_all = || {
             let notes = self.0.list(Some(&key(&site.drafts)?));
             let abort = |note: ObjectMeta| async move { s3_upload::abort(&self.0, &note.location).await };
-            io::Result::Ok(block_on(notes.try_for_each_concurrent(REQUESTS_AT_ONCE, abort))?)
+            // One that fails must not keep the others.
+            let outcomes: Vec<_> =
+                block_on(notes.map_ok(abort).try_buffer_unordered(REQUESTS_AT_ONCE).collect());
+            io::Result::Ok(outcomes.into_iter().collect::<object_store::Result<()>>()?)
         };
         if let Err(error) = abort_all() {
             tracing::warn!("cannot give up the uploads in {}: {error}", site.drafts.display());
@@ -142,12 +167,14 @@ impl Bucket {
         }
     }
 
+    fn rest(&self, file: &Entry, offset: u64) -> io::Result<BoxStream<'static, object_store::Result<Bytes>>> {
+        Ok(self.get(file, GetRange::Offset(offset))?.into_stream().fuse().boxed())
+    }
+
     /// The old marker goes first and the new one comes last, for the tools that go by markers alone.
     async fn replace(&self, site: &Site, parts: &[Part], (marker, content): (&str, &[u8])) -> io::Result<()> {
         let (target, drafts) = (key(&site.files)?, key(&site.drafts)?);
-        for marker in MARKERS {
-            self.0.delete(&target.clone().join(marker)).await?;
-        }
+        delete(&self.0, MARKERS.map(|marker| target.clone().join(marker)).into()).await?;
         let completions = stream::iter(parts).map(|part| s3_upload::complete(&self.0, part));
         completions.buffer_unordered(REQUESTS_AT_ONCE).try_collect::<()>().await?;
         let mut kept = parts.iter().map(|part| key(&part.file)).collect::<io::Result<HashSet<_>>>()?;
@@ -161,21 +188,31 @@ impl Bucket {
         let mut keys: Vec<_> =
             self.0.list(Some(prefix)).map_ok(|object| object.location).try_collect().await?;
         keys.retain(is_doomed);
-        Ok(self.0.delete_stream(stream::iter(keys).map(Ok).boxed()).try_for_each(async |_| Ok(())).await?)
+        Ok(delete(&self.0, keys).await?)
     }
 }
 
+/// The client mends a broken download only in its first three minutes. This does so for as long as bytes come.
 struct Download {
+    bucket: Bucket,
+    file: Entry,
+    /// The offset of the latest request, and the one that has been reached.
+    asked: u64,
+    received: u64,
     piece: Bytes,
     rest: BoxStream<'static, object_store::Result<Bytes>>,
 }
 
 impl Read for Download {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.piece.is_empty()
-            && let Some(piece) = block_on(self.rest.try_next())?
-        {
-            self.piece = piece;
+        while self.piece.is_empty() && self.received < self.file.len {
+            match block_on(self.rest.try_next()) {
+                Err(_) if self.received > self.asked => {
+                    (self.rest, self.asked) = (self.bucket.rest(&self.file, self.received)?, self.received);
+                }
+                piece => self.piece = piece?.ok_or(io::ErrorKind::UnexpectedEof)?,
+            }
+            self.received += self.piece.len() as u64;
         }
         (&mut self.piece).reader().read(buffer)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use firesteel_contract::Conf;
 use firesteel_contract::conf::keys;
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey, AwsCredential};
-use object_store::{Certificate, ClientOptions, RetryConfig, StaticCredentialProvider};
+use object_store::{BackoffConfig, Certificate, ClientOptions, RetryConfig, StaticCredentialProvider};
 
 use crate::{Error, Result};
 
@@ -18,7 +18,11 @@ pub fn connect(conf: &Conf, bucket: &str) -> Result<AmazonS3> {
     let conf = conf.for_bucket(bucket);
     #[allow(deprecated, reason = "every other connection uses ring, and rustls takes one default")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let retry = RetryConfig { max_retries: conf.get(keys::S3_RETRIES)? as usize, ..RetryConfig::default() };
+    // By default the waits add up to half a minute, which S3 may need to stop throttling.
+    let backoff =
+        BackoffConfig { init_backoff: Duration::from_millis(500), base: 3.0, ..BackoffConfig::default() };
+    let retry =
+        RetryConfig { backoff, max_retries: conf.get(keys::S3_RETRIES)? as usize, ..RetryConfig::default() };
     let mut builder =
         AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).with_client_options(options());
     let (endpoint, region) = address(&conf, bucket)?;

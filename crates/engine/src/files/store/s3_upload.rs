@@ -10,7 +10,7 @@ use object_store::multipart::{MultipartStore, PartId};
 use object_store::path::Path as Key;
 use tokio::task::JoinHandle;
 
-use super::s3::key;
+use super::s3::{delete, key};
 use super::{Draft, Part};
 use crate::runtime::{RUNTIME, block_on};
 
@@ -87,9 +87,7 @@ impl Drop for Upload {
     fn drop(&mut self) {
         if let Some(note) = self.part.as_ref().and_then(|part| key(&part.draft).ok()) {
             self.sending.iter().for_each(JoinHandle::abort);
-            let _ = block_on(async {
-                self.client.abort_multipart(&self.key, &self.id).await.and(self.client.delete(&note).await)
-            });
+            let _ = block_on(async { end(&self.client, &self.key, &self.id, &note).await });
         }
     }
 }
@@ -98,14 +96,27 @@ pub async fn complete(client: &AmazonS3, part: &Part) -> io::Result<()> {
     let (id, pieces) = part.receipt.split_first().ok_or(io::ErrorKind::NotFound)?;
     let pieces = pieces.iter().map(|piece| PartId { content_id: piece.clone() }).collect();
     client.complete_multipart(&key(&part.file)?, id, pieces).await?;
-    Ok(client.delete(&key(&part.draft)?).await?)
+    // A note that stays is swept with the rest, and must not break a commit off.
+    let _ = client.delete(&key(&part.draft)?).await;
+    Ok(())
 }
 
 /// Gives up the upload that a note names. One that has ended already is no error.
 pub async fn abort(client: &AmazonS3, note: &Key) -> object_store::Result<()> {
-    let content = client.get(note).await?.bytes().await?;
-    if let Some((id, file)) = String::from_utf8_lossy(&content).split_once('\n') {
-        let _ = client.abort_multipart(&Key::parse(file)?, &id.to_owned()).await;
+    let content = match client.get(note).await {
+        Err(object_store::Error::NotFound { .. }) => return Ok(()),
+        found => found?.bytes().await?,
+    };
+    match String::from_utf8_lossy(&content).split_once('\n') {
+        Some((id, file)) => end(client, &Key::parse(file)?, id, note).await,
+        None => delete(client, vec![note.clone()]).await,
     }
-    client.delete(note).await
+}
+
+/// The note stays if the upload may still stand, for nothing else tells of it.
+async fn end(client: &AmazonS3, file: &Key, id: &str, note: &Key) -> object_store::Result<()> {
+    match client.abort_multipart(file, &id.to_owned()).await {
+        Ok(()) | Err(object_store::Error::NotFound { .. }) => delete(client, vec![note.clone()]).await,
+        failed => failed,
+    }
 }

@@ -1,5 +1,6 @@
 //! Drives the scheduler with made-up lineages and executors, and no threads.
 
+mod elasticity;
 mod placement;
 mod recovery;
 
@@ -7,7 +8,7 @@ use super::*;
 use crate::StorageLevel;
 use crate::ids::{BlockId, RddId};
 use crate::lineage::{AnyCompute, Dependency, Lease, Recipe, Shuffle};
-use crate::rpc::messages::{BlockStatus, TaskFailure, TaskMetrics, TaskSuccess};
+use crate::rpc::messages::{BlockStatus, Handover, TaskFailure, TaskMetrics, TaskSuccess};
 
 fn work() -> Code<Work> {
     Code::new((), |()| -> Work { Box::new(|_| Ok(Vec::new())) })
@@ -42,6 +43,8 @@ struct Cluster {
     scheduler: Scheduler,
     now: Duration,
     copies: Vec<(BlockId, ExecutorId)>,
+    handovers: Vec<(ExecutorId, Handover)>,
+    stopped: Vec<u64>,
     /// The first RDD of each stage.
     stage_rdds: HashMap<StageId, (u64, Option<StorageLevel>)>,
     running: Vec<Task>,
@@ -62,9 +65,18 @@ impl Cluster {
                 result_bytes: 100,
                 locality_wait: Duration::from_secs(3),
                 speculation: None,
+                elasticity: Elasticity {
+                    cores,
+                    initial: 1,
+                    backlog: Duration::from_secs(1),
+                    idle: Duration::from_secs(60),
+                    idle_with_cache: None,
+                },
             }),
             now: Duration::ZERO,
             copies: Vec::new(),
+            handovers: Vec::new(),
+            stopped: Vec::new(),
             stage_rdds: HashMap::new(),
             running: Vec::new(),
             launched: Vec::new(),
@@ -91,6 +103,8 @@ impl Cluster {
                 }
                 Action::Send(_, Command::Kill(task)) => self.killed.push(task),
                 Action::Send(to, Command::Copy { block, .. }) => self.copies.push((block, to)),
+                Action::Send(to, Command::Adopt(handover, _)) => self.handovers.push((to, handover)),
+                Action::Send(to, Command::Stop) => self.stopped.push(to.0),
                 Action::Accumulate(addition) => self.additions.push(addition.accumulator),
                 Action::Deliver { job, partition, .. } => self.delivered.push((job, partition)),
                 Action::Finish(job, outcome) => assert!(self.finished.insert(job.0, outcome).is_none()),
