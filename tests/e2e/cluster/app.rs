@@ -143,6 +143,13 @@ impl App {
 
 impl Drop for App {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            let selector = format!("--selector={}={}", labels::APP_NAME, self.name);
+            println!(
+                "{}",
+                self.namespace.try_kubectl(&["logs", &selector, "--prefix", "--tail=15"], "").stdout
+            );
+        }
         self.namespace.try_kubectl(&["delete", "sparkapp", &self.name, "--wait=false"], "");
     }
 }

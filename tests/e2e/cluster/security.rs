@@ -24,9 +24,9 @@ cluster_tests! {
         for (pod, port) in [(app.driver(), 7078), (app.executors().remove(0), 7079)] {
             let address = format!("{}:{port}", text(&pod["status"]["podIP"]));
             let ask = |scheme| exec(&["curl", "-sS", "--insecure", "--noproxy", "*", "--http2-prior-knowledge", &format!("{scheme}://{address}/")], "");
-            ask("http").error();
+            assert_ne!(ask("http").code, Some(0));
             // The refusal is a reset if the request was sent before it came.
-            eventually(|| Some(ask("https").error()).filter(|error| error.contains("certificate required")).ok_or("no alert".into()));
+            eventually(|| Some(ask("https").stderr).filter(|error| error.contains("certificate required")).ok_or("no alert".into()));
         }
     }
 

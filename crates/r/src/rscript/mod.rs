@@ -81,7 +81,7 @@ impl Rscript {
             Some(socket) => sidecar::connect(Path::new(&socket))?,
             None => {
                 let (ours, theirs) = UnixStream::pair()?;
-                thread::spawn(|| supervisor::supervise(theirs));
+                thread::spawn(|| supervisor::supervise(theirs, || ()));
                 ours
             }
         };

@@ -15,13 +15,15 @@ use super::{Invocation, Output, receive, send};
 /// How often to look whether the process has ended while its children keep its pipes open.
 const CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
-pub fn supervise(socket: UnixStream) {
+/// `on_end` is called before the other end is told.
+pub fn supervise(socket: UnixStream, on_end: fn()) {
     let Ok(invocation) = receive::<Invocation>(&socket) else { return };
     let ending = spawn(&invocation).and_then(|mut child| {
         let status = relay(&mut child, &socket);
         let _ = child.kill().and_then(|()| child.wait());
         judge(status.map_err(|error| format!("could not be watched: {error}"))?)
     });
+    on_end();
     let _ = send(&socket, &Output::Ended(ending));
 }
 
