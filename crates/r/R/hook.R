@@ -1,4 +1,4 @@
-# The start of what R reads before a user's script. It changes SparkR in memory, and nothing that is installed.
+# The start of what R reads before a user's script. It changes SparkR in memory, and no installed file.
 
 options(socketOptions = "no-delay")
 

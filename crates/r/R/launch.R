@@ -1,4 +1,4 @@
-# For an R that Firesteel did not start: each session starts a backend of its own, where SparkR would start a JVM.
+# For an R that Firesteel did not start: each session starts a backend of its own, in place of a JVM.
 # `firesteel` is the path of the program. The backend ends when its standard input closes.
 
 on_load(wanted = function() !nzchar(Sys.getenv("EXISTING_SPARKR_BACKEND_PORT")), function(namespace) {
@@ -26,8 +26,8 @@ on_load(wanted = function() !nzchar(Sys.getenv("EXISTING_SPARKR_BACKEND_PORT")),
 
   start_context <- namespace$sparkR.sparkContext
   # nolint start: object_name_linter.
-  swap("sparkR.sparkContext", function(master = "", appName = "SparkR", sparkHome = "", sparkEnvirMap = new.env(),
-                                       ...) {
+  swap("sparkR.sparkContext", function(master = "", appName = "SparkR", sparkHome = "",
+                                       sparkEnvirMap = new.env(), ...) {
     # nolint end
     if (!exists(".sparkRjsc", namespace$.sparkREnv)) {
       settings <- vapply(as.list(sparkEnvirMap), format, "", scientific = FALSE)

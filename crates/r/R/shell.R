@@ -1,4 +1,4 @@
-# The profile of `firesteel r`: SparkR is attached after R's usual packages, whose names it masks, with a session.
+# The profile of `firesteel r`: a session, with SparkR attached after the packages whose names it masks.
 
 unlink(Sys.getenv("R_PROFILE_USER"))
 Sys.unsetenv("R_PROFILE_USER")

@@ -44,8 +44,8 @@ on_load(function(namespace) {
   swap("sparkR.sparkContext", seeing(namespace$sparkR.sparkContext, Sys.sleep = function(seconds) NULL))
 })
 
-# collect reads a list of values for each column, takes its length, and joins it with c(). With the tag "x" the
-# backend sends the whole vector, in a list whose length is said to be the vector's.
+# collect reads a list of values for each column, takes its length, and joins it with c(). With the tag "x"
+# the backend sends the whole vector, in a list whose length is said to be the vector's.
 on_load(function(namespace) {
   registerS3method("length", "whole_column", function(x) length(.subset2(x, 1L)), envir = baseenv())
   stock <- namespace$readTypedObject
@@ -74,8 +74,8 @@ on_load(function(namespace) {
     context <- namespace$getSparkContext()
     rows <- as.double(nrow(data))
     wanted <- if (is.null(numPartitions)) 1L else namespace$numToInt(numPartitions)
-    text <- vapply(Filter(is.character, columns), function(each) sum(as.double(nchar(each, "bytes", keepNA = FALSE))), 0)
-    bytes <- max(rows * (8 + as.double(utils::object.size(first))), sum(text))
+    widths <- lapply(Filter(is.character, columns), nchar, "bytes", keepNA = FALSE)
+    bytes <- max(rows * (8 + as.double(utils::object.size(first))), sum(as.double(unlist(widths))))
     needed <- ceiling(bytes / namespace$getMaxAllocationLimit(context))
     count <- min(rows, max(wanted, needed))
     edges <- trunc(0:count * rows / count)
@@ -84,12 +84,13 @@ on_load(function(namespace) {
     file <- namespace$writeToTempFile(slices)
     on.exit(unlink(file))
     rdd <- namespace$callJStatic("org.apache.spark.api.r.RRDD", "createRDDFromFile", context, file)
-    namespace$dataFrame(namespace$callJStatic("org.apache.spark.sql.api.r.SQLUtils", "createDF", rdd, schema$jobj))
+    frame <- namespace$callJStatic("org.apache.spark.sql.api.r.SQLUtils", "createDF", rdd, schema$jobj)
+    namespace$dataFrame(frame)
   })
 })
 
-# spark.lapply makes a task of each element. This gives a task several where there are many. Each still has its own
-# copy of the function's variables, an empty global environment, fresh options and a new random seed.
+# spark.lapply makes a task of each element. This gives a task several where there are many. Each still has
+# its own copy of the function's variables, an empty global environment, fresh options and a new random seed.
 on_load(function(namespace) {
   apart <- function(closure) {
     function(elements) {
@@ -114,6 +115,7 @@ on_load(function(namespace) {
     context <- namespace$getSparkContext()
     tasks <- min(length(list), 4L * namespace$callJMethod(context, "defaultParallelism"))
     closure <- serialize(namespace$cleanClosure(func), NULL)
-    namespace$collectRDD(namespace$lapplyPartition(namespace$parallelize(context, list, tasks), apart(closure)))
+    elements <- namespace$parallelize(context, list, tasks)
+    namespace$collectRDD(namespace$lapplyPartition(elements, apart(closure)))
   })
 })

@@ -53,7 +53,7 @@ answer_frames <- function(con, task, finish) {
   func <- task$func
   while (read_int(con) != frame_end) {
     results <- .mapply(function(...) func(...), unserialize(read_bytes(con)), NULL)
-    write_frame(con, 0L, pack(finish(results), "frames"))
+    write_frame(con, 0L, pack(finish(results), "frames")) # nolint: object_usage_linter. From values.R.
   }
 }
 
@@ -128,7 +128,7 @@ surroundings <- function() {
   )
 }
 
-# A new fork is slow until it has touched its memory, so a worker takes further tasks while it is as good as new.
+# A new fork is slow until it has touched its memory, so a worker takes more tasks while it is as good as new.
 work <- function() {
   # A fork must never return to the daemon's loop, nor run R's clean-up on the folder that it shares.
   on.exit(tools::pskill(Sys.getpid(), tools::SIGKILL))
@@ -141,7 +141,8 @@ work <- function() {
     }, error = function(error) enc2utf8(trimws(as.character(error))))
     flush(stdout())
     for (place in c(globalenv(), SparkR:::.broadcastValues)) rm(list = names(place), envir = place)
-    tag <- if (!is.null(failure)) frame_error else if (identical(surroundings(), original)) frame_ready else frame_end
+    is_as_new <- is.null(failure) && identical(surroundings(), original)
+    tag <- if (is_as_new) frame_ready else if (is.null(failure)) frame_end else frame_error
     # A task that needs no more rows has hung up.
     try(write_frame(con, tag, charToRaw(paste(failure, collapse = "\n"))), silent = TRUE)
     if (tag != frame_ready) break

@@ -39,16 +39,18 @@ if (mode == "plain") {
     spark.sql.adaptive.coalescePartitions.enabled = "false"
   )))
   total <- function(frame, column) collect(agg(frame, sum(frame[[column]])))[[1L]]
+  grouped <- function(...) total(gapply(...), "value")
   spread <- function(rows) {
-    frame <- cache(sql(sprintf("SELECT int(id) AS id, sin(id) AS x, id %% 1000 / 8 AS y, 'store-' || id %% 8 AS store,
-      int(id div 10) AS customer FROM range(1, %d, 1, %d)", nrow(rows) + 1L, cores)))
+    frame <- cache(sql(sprintf("SELECT int(id) AS id, sin(id) AS x, id %% 1000 / 8 AS y,
+      'store-' || id %% 8 AS store, int(id div 10) AS customer
+      FROM range(1, %d, 1, %d)", nrow(rows) + 1L, cores)))
     count(frame)
     frame
   }
   workloads <- list(
     dapply = function(rows, frame) total(dapply(frame, score, "id INT, label STRING, score DOUBLE"), "score"),
-    gapply_few = function(rows, frame) total(gapply(frame, "store", slope, "key STRING, value DOUBLE"), "value"),
-    gapply_many = function(rows, frame) total(gapply(frame, "customer", spend, "key INT, value DOUBLE"), "value"),
+    gapply_few = function(rows, frame) grouped(frame, "store", slope, "key STRING, value DOUBLE"),
+    gapply_many = function(rows, frame) grouped(frame, "customer", spend, "key INT, value DOUBLE"),
     spark.lapply = function(rows, frame) sum(unlist(spark.lapply(seq_len(nrow(rows) / 250L), resample))),
     createDataFrame = function(rows, frame) total(createDataFrame(rows), "y"),
     collect = function(rows, frame) with(collect(frame), sum(x * y) + sum(nchar(store)))

@@ -15,7 +15,7 @@ rows() { # WHO "HALFWAY... END..." NAME...
   done
 }
 
-figures=$(measure soak)
-rows operator "$figures" megabytes descriptors series
-figures=$(FIRESTEEL_LOG=warn "$CARGO_TARGET_DIR/release/firesteel" submit --master 'local-cluster[2,1,512]' "$SUITE/jobs.R")
-rows application "$figures" megabytes descriptors disk-kilobytes series
+held=$(measure soak)
+rows operator "$held" megabytes descriptors series
+held=$(FIRESTEEL_LOG=warn "$CARGO_TARGET_DIR/release/firesteel" submit --master 'local-cluster[2,1,512]' "$SUITE/jobs.R")
+rows application "$held" megabytes descriptors disk-kilobytes series

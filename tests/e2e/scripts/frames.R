@@ -43,7 +43,8 @@ check(list(dim(people), coltypes(people), dtypes(teams), isLocal(people), getNum
 check(head(people, 3L))
 
 # Columns.
-check(select(people, people$id + 1, people$pay / 2L, -people$id, people$id %% 3L, people$id^2, !people$active))
+check(select(people, people$id + 1, people$pay / 2L, -people$id, people$id %% 3L))
+check(select(people, people$id^2, !people$active))
 check(select(people, people$id != 2, people$name == "Bo", between(people$id, c(2L, 4L)), people$id %in% 2:3))
 check(select(people, cast(people$id, "string"), substr(people$name, 2L, 3L), like(people$name, "B%")))
 check(select(people, startsWith(people$name, "B"), contains(people$name, "o"), isNull(people$pay)))
@@ -92,7 +93,8 @@ for (kind in c("inner", "left", "right", "full", "semi", "anti")) {
 totals <- agg(by_team, total = sum(people$id))
 check(sorted(select(join(people, totals, people$team == totals$team), "id", "total")))
 check(count(join(teams, teams, teams$team == teams$team)))
-check(sorted(select(join(alias(teams, "a"), alias(teams, "b"), expr("a.floor < b.floor")), "a.team", "b.floor")))
+below <- join(alias(teams, "a"), alias(teams, "b"), expr("a.floor < b.floor"))
+check(sorted(select(below, "a.team", "b.floor")))
 check(arrange(merge(people[, c("id", "team")], teams, all.x = TRUE), "id"))
 check(unionByName(teams, select(limit(people, 1L), "id", "team"), allowMissingColumns = TRUE))
 check(sorted(exceptAll(people[, "team"], teams[, "team"])))
@@ -121,7 +123,8 @@ check(sizes(repartition(people, 4L)))
 # R functions.
 check(dapply(teams, function(part) cbind(part, part$floor * 0.5), "team STRING, floor INT, half DOUBLE"))
 check(dapplyCollect(people, function(part) data.frame(class = sapply(part, class))))
-check(gapply(people, "team", function(key, rows) data.frame(key, toString(rows$id)), "team STRING, ids STRING"))
+members <- function(key, rows) data.frame(key, toString(rows$id))
+check(gapply(people, "team", members, "team STRING, ids STRING"))
 check(gapplyCollect(numbers, "m", function(key, rows) data.frame(m = key[[1L]], last = tail(rows$n, 1L))))
 check(spark.lapply(list(a = 1, b = "two", c = list(3)), function(each) rep(each, 2L)))
 

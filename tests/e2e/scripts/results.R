@@ -54,10 +54,14 @@ stopifnot(
   grepl("Error in log(\"text\"): non-numeric", outcome(function(part) log("text")), fixed = TRUE)
 )
 
-# Groups that are smaller than a batch, that end with one, and that span several. NaN and -0 are keys like any other.
-rows <- sql("SELECT id, CASE WHEN id < 8192 THEN double('NaN') WHEN id < 40000 THEN if(id % 2 = 0, -0.0D, 0.0D)
+# Groups that are smaller than a batch, that end with one, and that span several.
+# NaN and -0 are keys like any other.
+rows <- sql("SELECT id, CASE WHEN id < 8192 THEN double('NaN')
+  WHEN id < 40000 THEN if(id % 2 = 0, -0.0D, 0.0D)
   WHEN id < 40010 THEN NULL ELSE double(id div 7) END AS key FROM range(0, 60000, 1, 3)")
-outline <- function(key, part) data.frame(rows = nrow(part), first = part$id[[1L]], sorted = !is.unsorted(part$id))
+outline <- function(key, part) {
+  data.frame(rows = nrow(part), first = part$id[[1L]], sorted = !is.unsorted(part$id))
+}
 local_rows <- collect(rows)
 sizes <- table(paste0("key", local_rows$key))
 groups <- gapplyCollect(rows, "key", outline)
@@ -65,7 +69,8 @@ stopifnot(all(groups$sorted), identical(sort(groups$rows), sort(as.vector(sizes)
 
 # Nothing runs until an action, and dates and times that were only passed through are unchanged.
 invisible(dapply(one, function(part) stop("too early"), "n INT"))
-times <- sql("SELECT timestamp_micros(1700000000000000 + id * 7919) AS at, date_from_unix_date(int(id)) FROM range(999)")
+times <- sql("SELECT timestamp_micros(1700000000000000 + id * 7919) AS at,
+  date_from_unix_date(int(id)) FROM range(999)")
 stopifnot(count(exceptAll(times, dapply(times, function(part) part, schema(times)))) == 0)
 
 drawn <- count(sample(sql("SELECT * FROM range(10000)"), TRUE, 2.5, 1L))

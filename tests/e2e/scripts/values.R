@@ -9,7 +9,9 @@ random_frame <- function(rows) {
     int = pick(c(NA, 0L, -1L, .Machine$integer.max, -.Machine$integer.max), rows),
     double = pick(c(NA, NaN, Inf, -Inf, 0, 1e-310, 2^53 + 2, rnorm(5L)), rows),
     logical = pick(c(NA, TRUE, FALSE), rows),
-    text = pick(c(NA, "NA", "", " a ", "x\ny", "\u00e9\u674e\U0001F525", iconv("\u00f1", "UTF-8", "latin1")), rows),
+    text = pick(
+      c(NA, "NA", "", " a ", "x\ny", "\u00e9\u674e\U0001F525", iconv("\u00f1", "UTF-8", "latin1")), rows
+    ),
     factor = pick(factor(c(NA, "low", "high")), rows),
     date = pick(as.Date(c(NA, "1970-01-01", "1901-02-03", "2024-02-29", "9999-12-31")), rows),
     time = pick(.POSIXct(c(NA, 0, -86400, 1710054000.5, runif(5L) * 2e9), "Asia/Tokyo"), rows)
@@ -23,7 +25,8 @@ for (rows in c(1L, 2L, 25L)) {
   frame <- createDataFrame(random_frame(rows), numPartitions = 2L)
   print(frame)
   exactly(collect(frame))
-  exactly(collect(selectExpr(frame, "string(time)", "string(date)", "isnan(double)", "hex(text)", "hour(time)")))
+  seen <- selectExpr(frame, "string(time)", "string(date)", "isnan(double)", "hex(text)", "hour(time)")
+  exactly(collect(seen))
 }
 exactly(collect(frame[, c("text", "factor")], stringsAsFactors = TRUE))
 exactly(collect(limit(frame, 0L)))
@@ -37,7 +40,8 @@ exactly(gapplyCollect(coalesce(frame, 1L), "date", dated))
 
 # Types that R has no vector of.
 exactly(collect(sql("SELECT 9007199254740993L, 1Y, 2S, 0.1F, 12345678901234567890.123456789, double('NaN'),
-  bigint(NULL), NULL, array(1, NULL), array(array('a'), array()), named_struct('d', DATE '2020-01-02', 'n', NULL)")))
+  bigint(NULL), NULL, array(1, NULL), array(array('a'), array()),
+  named_struct('d', DATE '2020-01-02', 'n', NULL)")))
 exactly(as.list(collect(sql("SELECT map('b', array(1.5D), 'a', NULL) AS m"))$m[[1L]], sorted = TRUE))
 
 member <- function(x, y) structure(list(x = x, y = y), class = "struct")
