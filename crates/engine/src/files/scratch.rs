@@ -73,10 +73,27 @@ pub fn sweep(folder: &Path) {
 /// Removes a folder in which tasks may still be creating files. Once it is renamed they cannot.
 pub fn discard(folder: &Path) {
     let doomed = folder.with_added_extension("removed");
+    // A process that was killed in here has left it, and it would be in the way for ever.
+    let _ = fs::remove_dir_all(&doomed);
     let removed = fs::rename(folder, &doomed).and_then(|()| fs::remove_dir_all(&doomed));
     if let Err(error) = removed
         && error.kind() != io::ErrorKind::NotFound
     {
         tracing::warn!("cannot remove {}: {error}", folder.display());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_removal_that_was_cut_short_is_finished_by_the_next() {
+        let place = tempfile::tempdir().unwrap();
+        ["a/new", "a.removed/old"]
+            .iter()
+            .for_each(|name| fs::create_dir_all(place.path().join(name)).unwrap());
+        discard(&place.path().join("a"));
+        assert_eq!(fs::read_dir(&place).unwrap().count(), 0);
     }
 }
