@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import shapes
+
 Rows = list[list[str]]
 # A workload's name and its statements.
 Workload = tuple[str, list[str]]
@@ -42,6 +44,8 @@ def file_workloads(table: str) -> list[Workload]:
 
 
 def queries(suite: str) -> list[Workload]:
+    if suite == "shapes":
+        return [(name, [text]) for name, text in shapes.queries().items()]
     files = sorted(Path(os.environ["TEST_TPC"], suite, "queries").glob("q*.sql"), key=lambda file: int(file.stem[1:]))
     texts = [file.read_text().replace("create view", "create temporary view") for file in files]
     bare = [" ".join(line.split("--")[0] for line in text.splitlines()) for text in texts]
@@ -124,7 +128,7 @@ def duckdb(tables: list[Path], runs: list[Workload], _: str) -> Iterable[Run]:
 def main(engine: str, suite: str, scale: str, mode: str) -> None:
     tables = sorted(Path(os.environ["TEST_TPC"], suite.replace("files", "tpch"), scale).glob("*.parquet"))
     # At a large scale, the first queries are enough to warm a JVM.
-    passes = 3 if suite == "tpch" and scale == "1" else 2 if scale == "1" else 1
+    passes = 3 if suite == "tpch" and scale == "1" else 2 if scale == "1" or suite == "shapes" else 1
     workloads = file_workloads(FILE_TABLES[scale]) if suite == "files" else queries(suite)
     runs = workloads * passes + (workloads[:3] if passes == 1 else [])
     best: dict[str, tuple[float, Rows]] = {}

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Runs a suite of queries on Firesteel and on a peer.
+
+need_spark
+need_python
+cargo_in_root build --quiet --locked --release --package firesteel --bin firesteel
+export FIRESTEEL=$CARGO_TARGET_DIR/release/firesteel SPARK_SCALA_VERSION=2.13
+# Spark's workers write there, and the tests copy its home into an image.
+trap 'rm -rf "$SPARK_HOME/work"' EXIT
+
+measure() { # ENGINE SUITE SCALE MODE
+  local path=
+  [[ $1 != spark ]] || path=$(printf '%s:' "$SPARK_HOME"/python/lib/*.zip)
+  (cd "$WORK" && PYTHONPATH=$path "$PYTHON_TOOLS/python" -B "$ROOT/tests/benchmarks/sql/measure.py" "$@" 2>"$1.log") || die "$* failed; see $WORK/$1.log"
+}
+
+# Fails unless the peer's answers are ours. With EACH, there is also a row for every query.
+compare() { # PEER SUITE SCALE MODE TARGET [EACH]
+  local name ours peer times
+  measure "${@:1:4}"
+  times=$(cd "$WORK" && "$PYTHON_TOOLS/python" -B "$ROOT/tests/benchmarks/sql/compare.py" "${@:1:4}")
+  while read -r name ours peer; do
+    if [[ $name == total && $5 ]]; then row "$2/x$3/$4/$1" "$ours" "$peer" less "$5"; fi
+    if [[ $name != total && ${6:-} ]]; then row "$2/x$3/$4/$1/$name" "$ours" "$peer" less "$6"; fi
+  done <<<"$times"
+}
