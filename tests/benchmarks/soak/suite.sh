@@ -17,5 +17,5 @@ rows() { # WHO "HALFWAY... END..." NAME...
 
 held=$(measure soak)
 rows operator "$held" megabytes descriptors series
-held=$(FIRESTEEL_LOG=warn "$CARGO_TARGET_DIR/release/firesteel" submit --master 'local-cluster[2,1,512]' "$SUITE/jobs.R")
+held=$(FIRESTEEL_LOG=error "$CARGO_TARGET_DIR/release/firesteel" submit --master 'local-cluster[2,1,512]' "$SUITE/jobs.R")
 rows application "$held" megabytes descriptors disk-kilobytes series
