@@ -73,6 +73,13 @@ impl Staging {
 
     fn prepared(self) -> Result<Self> {
         self.store.discard(&self.site);
+        // On a disk, the files in there would be published with the new ones.
+        if self.site.drafts.exists() {
+            return Err(Error::path(
+                &self.site.drafts,
+                "an earlier job's drafts cannot be removed; remove the folder",
+            ));
+        }
         self.store.prepare(&self.site).on_path("create", &self.target)?;
         Ok(self)
     }

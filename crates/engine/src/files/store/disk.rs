@@ -72,9 +72,7 @@ impl Store for Disk {
     }
 
     fn prepare(&self, site: &Site) -> io::Result<()> {
-        site.drafts.parent().map_or(Ok(()), fs::create_dir_all)?;
-        // One that could not be removed may hold files, which would be published with the new ones.
-        fs::create_dir(&site.drafts).and_then(|()| fs::create_dir_all(&site.files))
+        fs::create_dir_all(&site.drafts).and_then(|()| fs::create_dir_all(&site.files))
     }
 
     fn draft(&self, part: Part) -> io::Result<Box<dyn Draft>> {
