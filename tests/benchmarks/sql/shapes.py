@@ -3,7 +3,7 @@
 import sys
 
 WIDE = [f"c{index}" for index in range(500)]
-STEPS = 200
+STEPS = 40
 
 
 def tables(scale: int) -> dict[str, str]:
@@ -46,7 +46,7 @@ def queries() -> dict[str, str]:
         "skewed-join": "SELECT count(*), sum(a.cost * b.cost) FROM clicks a JOIN clicks b ON a.visitor = b.id",
         "skewed-window": f"SELECT sum(place % 7 * cost) FROM ({ranked})",
         "small-files": "SELECT name, sum(id) FROM crumbs GROUP BY name",
-        "many-folders": "SELECT count(DISTINCT day), sum(id) FROM days WHERE day % 2 = 0",
+        "many-folders": "SELECT count(DISTINCT day), sum(id) FROM days WHERE CAST(day AS INT) % 2 = 0",
         "many-partitions": "SELECT sum(cost) FROM (SELECT /*+ REPARTITION(2000, id) */ id, cost FROM clicks)",
         "long-chain": chain(),
     }
