@@ -20,6 +20,7 @@ fn selected(namespace: Namespace, selector: &Value) -> String {
 cluster_tests! {
     fn every_port_of_the_engine_refuses_a_peer_with_no_certificate() {
         let app = App::create("guarded", r_script("spark.lapply(1, identity); cat('ready\\n'); Sys.sleep(600)"));
+        app.reaches("RUNNING");
         app.until(|status| running_executors(status).len() == 1 && app.log().contains("ready"));
         for (pod, port) in [(app.driver(), 7078), (app.executors().remove(0), 7079)] {
             let address = format!("{}:{port}", text(&pod["status"]["podIP"]));
