@@ -112,7 +112,7 @@ cluster_tests! {
         let container = json!({"name": "job", "image": super::image("scenarios"), "command": ["/app/scenarios", "outgrow", "100"], "resources": resources, "volumeMounts": [{"name": "tmp", "mountPath": "/tmp"}]});
         let spec = json!({"restartPolicy": "Never", "containers": [container], "volumes": [{"name": "tmp", "emptyDir": {}}]});
         DEFAULT.apply(&json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "bare"}, "spec": spec}));
-        eventually_eq(|| DEFAULT.get("pod bare")["status"]["containerStatuses"][0]["state"]["terminated"]["reason"].take(), "Completed");
+        eventually_eq(|| DEFAULT.get("pod bare")["status"]["containerStatuses"][0]["state"]["terminated"]["reason"].clone(), "Completed");
         assert_contains(DEFAULT.kubectl("logs bare"), "100 MiB, parallelism 1");
         DEFAULT.kubectl("delete pod bare");
     }

@@ -61,7 +61,7 @@ cluster_tests! {
         assert_eq!(peers["from"], json!([{"podSelector": applications["podSelector"]}]));
         let guarded = selected(release.0, &applications["podSelector"]);
         assert!(guarded.contains("pod/inside-driver") && !guarded.contains(&operators), "{guarded}");
-        let ports = app.driver()["spec"]["containers"][0]["ports"].take();
+        let ports = app.driver()["spec"]["containers"][0]["ports"].clone();
         assert!(ports.as_array().unwrap().iter().any(|port| port["name"] == watchers["ports"][0]["port"]), "{ports}");
     }
 }
