@@ -52,6 +52,12 @@ impl Error {
         Self::Invalid(cause.to_string())
     }
 
+    /// Spark's class for it, if it has one.
+    pub(crate) fn class(&self) -> Option<&str> {
+        let (Self::Invalid(message) | Self::Value(message)) = self else { return None };
+        Some(message.strip_prefix('[')?.split_once(']')?.0)
+    }
+
     /// The same error, where no setting turns it into NULL.
     pub(crate) fn always(self) -> Self {
         if let Self::Value(message) = self { Self::Invalid(message) } else { self }

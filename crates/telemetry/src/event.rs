@@ -16,6 +16,11 @@ pub const VERSION: u32 = 2;
 /// Times and durations count microseconds.
 pub type Micros = u64;
 
+/// A duration as events have it.
+pub fn micros(duration: std::time::Duration) -> Micros {
+    duration.as_micros() as Micros
+}
+
 pub type Name = Cow<'static, str>;
 
 /// The first line of an event log.

@@ -59,6 +59,15 @@ SELECT id, p, c FROM e LATERAL VIEW OUTER posexplode(if(id = 1, array(), split(n
 SELECT * FROM (SELECT dept, pay, id % 2 AS odd FROM e) PIVOT (sum(pay) s, count(*) c FOR dept IN (10, 20 AS ops, 99)); SELECT * FROM (SELECT id, dept, id * 2 AS twice FROM e) UNPIVOT (v FOR k IN (dept, twice AS t));
 SELECT /*+ REPARTITION(3), BROADCAST(e) */ id FROM e; SELECT id FROM e DISTRIBUTE BY dept SORT BY id; SELECT * FROM range(10, 0, -4); FROM d SELECT title; TABLE d;
 CACHE TABLE c AS SELECT id FROM e WHERE id > 3; SELECT * FROM c; UNCACHE TABLE c; DESCRIBE e; DROP VIEW c; SELECT * FROM c;
+-- Decimals keep their last digit, and a random argument is drawn once.
+SELECT abs(CAST(-1.0000000001 AS DECIMAL(38, 10))), pmod(CAST(-1e-18BD AS DECIMAL(38, 18)), CAST(1 AS DECIMAL(38, 18))), pmod(-7.5, 2), pmod(-7.5, -2.25), abs(-0.0D), abs('-2'), abs(NULL);
+SELECT abs(-128Y); SELECT sum(x), avg(x), double(max(x)) FROM VALUES (9223372036854775807L), (-9223372036854775807L), (-4294967297L), (9007199254740993L) t(x);
+SELECT count_if(a < 0), count_if(b = 0), round(avg(int(c)), 1), max(size(d)), min(size(d)) FROM (SELECT abs(randn(1)) AS a, nullif(floor(rand(2) * 3), 0) AS b, rand(3) BETWEEN 0.3 AND 0.6 AS c, array_remove(array(0, 1, 2), int(rand(4) * 3)) AS d FROM range(0, 3000, 1, 1));
+-- Patterns that end by taking the rest of a line, and matches that are dense.
+SELECT regexp_replace(s, '^h://(?:w\\.)?([^/]+)/.*$', '$1<$0>'), regexp_extract(s, '(\\w)/.*', 0), regexp_replace(s, 'x|(/).*', '[$1]'), regexp_replace(s, '(/)\\.*', '$1$1'), regexp_extract_all(s, '(.).*') FROM VALUES ('h://w.ax/b.c'), ('h://a/b\nc/x'), ('h://a/b\n'), ('h://a/é\u2028/x'), ('') t(s);
+SELECT regexp_replace(repeat('a1b22c333 ', 9), '[0-9]{2,}', '#'), split(repeat('1,;', 9), '[,;]'), regexp_replace('aaaaaab\n', 'a|b$', '-', 2);
+-- A temporary view is no table.
+CREATE TEMPORARY VIEW shadowed AS SELECT 1 AS n; CREATE VIEW IF NOT EXISTS shadowed AS SELECT 2 AS n; DROP VIEW shadowed; SELECT * FROM shadowed;
 -- The legacy rules.
 SET spark.sql.ansi.enabled=false;
 SELECT 2147483647 + 1, 1 / 0, 5 % 0, int('4.9'), int('x'), tinyint(300), int(1e20), '5' + 1, '1.5' > 1, coalesce(1, 'a'), array(1)[3], size(NULL), date('x'), to_date('x', 'yyyy'), CAST(100 AS DECIMAL(2)), abs(-2147483648), 1 + 1.5F;

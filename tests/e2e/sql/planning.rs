@@ -90,3 +90,26 @@ fn a_key_that_repeats_on_both_sides_of_a_test_for_existence_is_not_matched_pair_
         "aggregate (2 rows) each key once",
     );
 }
+
+#[test]
+fn a_scan_gives_the_same_rows_whether_few_pass_its_filter_or_many() {
+    let (folder, session) = (tempfile::tempdir().unwrap(), session(&[]));
+    let made = "SELECT id, int(id * 7 % 3001) AS n, md5(string(id)) AS text, array(id, NULL) AS list, id % 2 AS side FROM range(0, 40000, 1, 2)";
+    let place = folder.path().display();
+    run(
+        &session,
+        &format!("CREATE TABLE t USING parquet PARTITIONED BY (side) LOCATION '{place}/t' AS {made}"),
+    );
+    let few = ["n = 5", "n * 2 = 7", "n = 5 AND side = 1", "n IN (SELECT 9 * id FROM range(2))"];
+    let many =
+        ["n > 5", "n = 5 OR side = 1", "n * 0 + int(id div 39000) = 1", "side * n > 0 AND 9 div n = 1"];
+    for test in few.into_iter().chain(many) {
+        let summary = |table| {
+            rows(
+                &session,
+                &format!("SELECT count(*), sum(hash(id, n, text, list, side)) FROM {table} WHERE {test}"),
+            )
+        };
+        assert_eq!(summary("t"), summary(&format!("({made})")), "{test}");
+    }
+}

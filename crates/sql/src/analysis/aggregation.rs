@@ -1,5 +1,7 @@
 //! `GROUP BY`, grouping sets, and aggregates of distinct values.
 
+use std::collections::HashMap;
+
 use arrow::array::{ArrayRef, BooleanArray};
 use datafusion_common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion_expr::expr::{AggregateFunction, ScalarFunction};
@@ -39,7 +41,7 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         let (input, groups) = self.by_all_keys_first(input, groups, exprs)?;
         let (mut input, keys, mut columns) = self.key_columns(input, groups)?;
-        let mut calls = Vec::<(AggregateFunction, String)>::new();
+        let (mut calls, mut ids) = (Vec::new(), HashMap::<AggregateFunction, String>::new());
         for expr in exprs {
             let is_whole = expr.as_literal().is_some();
             let replaced = std::mem::take(*expr).transform_down(|expr| {
@@ -50,11 +52,10 @@ impl Binder<'_> {
                         key.column.expr.clone()
                     }
                     Expr::AggregateFunction(call) => {
-                        let index = calls.iter().position(|(known, _)| *known == call).unwrap_or(calls.len());
-                        calls.extend(
-                            (index == calls.len()).then(|| (call.clone(), self.fresh(call.func.name()))),
-                        );
-                        Typed::column(&calls[index].1, Type::Null).expr
+                        let id = ids.entry(call).or_insert_with_key(|call| {
+                            calls.push_mut((call.clone(), self.fresh(call.func.name()))).1.clone()
+                        });
+                        Typed::column(id, Type::Null).expr
                     }
                     Expr::ScalarFunction(call) if call.name() == "grouping" => self.grouping(&call, &keys)?,
                     Expr::Column(column) => {

@@ -204,14 +204,21 @@ impl Binder<'_> {
 
     /// SQL of our own, in which `$1` is the first of `args`.
     pub fn expand(&self, text: &str, args: &[Typed]) -> Result<Typed> {
-        let args = Vec::from_iter(
-            args.iter()
-                .zip(1..)
-                .map(|(value, position)| Attribute::new(format!("${position}"), value.clone())),
-        );
-        Binder { is_internal: true, ..self.with(Layer::Body) }
-            .over(&args)
-            .bind(&parse(text, Parser::expression)?)
+        let named = |(value, position): (&Typed, _)| Attribute::new(format!("${position}"), value.clone());
+        let args = Vec::from_iter(args.iter().zip(1..).map(named));
+        let binder = Binder { is_internal: true, ..self.with(Layer::Body) };
+        let bind = |text: &str| binder.over(&args).bind(&parse(text, Parser::expression)?);
+        let pasted = bind(text)?;
+        // A random argument is drawn once for each row, however often the text or a lambda in it uses the value.
+        let is_redrawn = |arg: &&Attribute| {
+            (text.matches(&arg.name).count() > 1 || text.contains("->")) && arg.value.expr.is_volatile()
+        };
+        let redrawn = Vec::from_iter(args.iter().filter(is_redrawn).map(|arg| &arg.name));
+        // An aggregate's arguments are computed for every row, so their copies draw alike.
+        if redrawn.is_empty() || holds(&pasted.expr, |expr| is_aggregate(expr) || is_window(expr)) {
+            return Ok(pasted);
+        }
+        bind(&redrawn.iter().fold(text.to_owned(), |text, name| format!("_with({name}, `{name}` -> {text})")))
     }
 
     /// A call of the one kernel of this name, with no conversions.

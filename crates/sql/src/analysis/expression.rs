@@ -97,9 +97,8 @@ impl Binder<'_> {
                 .filter(is_shown)
                 .map(|column| Attribute { is_hidden: false, ..column.clone() }),
         );
-        columns.sort_by_key(|column| {
-            !self.nearest_columns().iter().any(|own| own.is_hidden && own.value == column.value)
-        });
+        let hidden = Vec::from_iter(self.nearest_columns().iter().filter(|own| own.is_hidden));
+        columns.sort_by_cached_key(|column| !hidden.iter().any(|own| own.value == column.value));
         if columns.is_empty() && !qualifier.is_empty() {
             columns = self.members(&self.column(qualifier)?)?;
         }

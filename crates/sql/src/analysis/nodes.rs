@@ -132,7 +132,8 @@ impl UserDefinedLogicalNodeCore for Arrange {
         let partitions = self.partitions.map_or(String::new(), |count| format!("partitions={count}, "));
         write!(
             f,
-            "Arrange: {partitions}by=[{}], order=[{}]",
+            "Arrange: {:?}, {partitions}by=[{}], order=[{}]",
+            self.spread,
             self.keys.iter().format(", "),
             self.order.iter().format(", ")
         )

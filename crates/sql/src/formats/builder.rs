@@ -1,82 +1,16 @@
-//! Makes columns of the values in text, and text of the values in columns. CSV and JSON share these.
+//! Makes columns of the values in text, for CSV and JSON.
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, BooleanArray, LargeBinaryArray, NullArray};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, LargeBinaryArray, NullArray, RecordBatch};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 
-use super::Options;
+use super::times::Times;
 use crate::Result;
+use crate::operators::batch_of;
 use crate::types::Type;
 use crate::values::arrays::{Shape, of_members, of_natives};
-use crate::values::pattern::Pattern;
-use crate::values::text::{self, Style, Writer};
-use crate::values::time::{self, Zone};
 use crate::values::{decimal, interval, number};
-
-/// How dates and times are spelled. With no pattern, they are read as a cast reads them.
-pub struct Times {
-    zone: Zone,
-    date: Option<Pattern>,
-    instant: Option<Pattern>,
-    local: Option<Pattern>,
-}
-
-impl Times {
-    pub fn new(Options { zone, given, .. }: &Options) -> Result<Self> {
-        let pattern = |text: &Option<String>| text.as_deref().map(Pattern::new).transpose();
-        Ok(Self {
-            zone: zone.clone(),
-            date: pattern(&given.date_pattern)?,
-            instant: pattern(&given.timestamp_pattern)?,
-            local: pattern(&given.local_pattern)?,
-        })
-    }
-
-    pub fn date(&self, text: &str) -> Option<i32> {
-        self.date
-            .as_ref()
-            .map_or_else(|| time::parse_date(text), |pattern| Some(time::split(pattern.read(text)?.0).0))
-    }
-
-    pub fn instant(&self, text: &str) -> Option<i64> {
-        self.instant.as_ref().map_or_else(
-            || time::parse_instant(text, &self.zone),
-            |pattern| pattern.read_instant(text, &self.zone),
-        )
-    }
-
-    fn local(&self, text: &str) -> Option<i64> {
-        let (local, zone) = self
-            .local
-            .as_ref()
-            .map_or_else(|| time::parse_timestamp(text, || None), |pattern| pattern.read(text))?;
-        zone.is_none().then_some(local)
-    }
-
-    /// Spark's own patterns drop what is below a millisecond. These keep it, where there is any.
-    pub fn writer(&self, array: &dyn Array, ty: &Type) -> Result<Writer> {
-        let (given, offset, zone) = match ty {
-            Type::Date if let Some(pattern) = self.date.clone() => {
-                return Ok(text::each(array, move |out, date| {
-                    pattern.write(out, time::join(date, 0)?, &Zone::utc())
-                }));
-            }
-            Type::Timestamp => (&self.instant, "XXX", self.zone.clone()),
-            Type::TimestampNtz => (&self.local, "", Zone::utc()),
-            _ => return text::writer(array, ty, &self.zone, Style::Cast),
-        };
-        let pattern = |fraction| {
-            given
-                .clone()
-                .map_or_else(|| Pattern::new(&format!("yyyy-MM-dd'T'HH:mm:ss.{fraction}{offset}")), Ok)
-        };
-        let (coarse, fine) = (pattern("SSS")?, pattern("SSSSSS")?);
-        Ok(text::each(array, move |out, at: i64| {
-            if at % 1000 == 0 { &coarse } else { &fine }.write(out, at, &zone)
-        }))
-    }
-}
 
 /// A column that can take back its last rows, as it must when a record turns out to be damaged.
 pub struct Builder {
@@ -230,4 +164,24 @@ impl Builder {
             _ => of_natives(words, nulls, ty),
         }
     }
+}
+
+/// What an error says of a value that is not of its column's type.
+pub fn misfit(column: &str, text: &str, ty: &Type) -> String {
+    let hint = match ty {
+        Type::Date => "name its pattern with the option dateFormat, or ",
+        Type::Timestamp | Type::TimestampNtz => "name its pattern with the option timestampFormat, or ",
+        _ => "",
+    };
+    format!(
+        "column `{column}`: {:?} is no {}; {hint}set the option mode to PERMISSIVE to read it as NULL",
+        String::from_iter(text.chars().take(80)),
+        ty.sql()
+    )
+}
+
+/// The rows that a builder of structs holds, if any.
+pub fn rows_of(rows: &mut Builder) -> Result<Option<RecordBatch>> {
+    let structs = rows.finish()?;
+    (!structs.is_empty()).then(|| batch_of(structs.as_struct().columns().to_vec(), structs.len())).transpose()
 }

@@ -1,21 +1,25 @@
-//! Tables in files: which files a path means (`table`), how a task reads its share (`scan`), and how output is
-//! published (`write`). The rest are the formats, and what those share.
+//! Tables in files: which files a path means (`table`), their columns (`infer`), and how a task reads its share
+//! (`scan`) or writes its own (`write`). The rest are the formats, and what those share.
 
 mod builder;
 pub mod conform;
 pub mod csv;
+mod infer;
 pub mod json;
 mod lines;
 mod options;
 mod orc;
 mod parquet;
 mod partition;
+mod probe;
 mod scan;
 mod table;
 mod text;
+mod times;
 pub mod write;
 
 pub use options::{Format, Options, is_meaningless};
+pub use probe::Probe;
 pub use scan::{Scan, Span, Split};
 pub use table::{FileTable, Listing};
 

@@ -82,10 +82,7 @@ pub fn fields(files: &Files, file: &Entry) -> Result<Vec<Field>> {
 }
 
 pub fn read(part: &Part) -> Result<Batches> {
-    let (builder, fields) = (
-        open(&part.files, part.file)?,
-        Vec::from_iter(part.wanted.iter().map(|index| part.stored[*index].clone())),
-    );
+    let (builder, fields) = (open(&part.files, part.file)?, part.fields());
     let root = builder.file_metadata().root_data_type();
     let names = Vec::from_iter(
         root.children()

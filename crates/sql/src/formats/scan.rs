@@ -1,6 +1,7 @@
 //! A task's reading of its share of a table's files.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use firesteel_engine::TaskContext;
@@ -8,6 +9,7 @@ use firesteel_engine::files::{Entry, Files};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::probe::{Probe, Prober};
 use super::{Format, Options, csv, json, orc, parquet, text};
 use crate::Result;
 use crate::operators::filter::Filter;
@@ -27,6 +29,7 @@ pub struct Scan {
     pub tasks: Vec<Vec<Split>>,
     pub spans: Vec<Span>,
     pub filter: Filter,
+    pub probe: Option<Probe>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,6 +57,13 @@ pub struct Part<'a> {
     pub stored: &'a [Field],
     pub wanted: &'a [usize],
     pub spans: &'a [Span],
+    pub prober: Option<Rc<Prober>>,
+}
+
+impl Part<'_> {
+    pub fn fields(&self) -> Vec<Field> {
+        self.wanted.iter().map(|index| self.stored[*index].clone()).collect()
+    }
 }
 
 impl Scan {
@@ -71,6 +81,7 @@ impl Scan {
             stored: &self.stored,
             wanted: &self.wanted,
             spans: &self.spans,
+            prober: None,
         }
     }
 }
@@ -80,6 +91,7 @@ impl Operator for Scan {
 
     fn run(self: Arc<Self>, Work { task, partition, .. }: Work) -> Result<Batches> {
         let mut sieve = self.filter.open(partition)?;
+        let prober = self.probe.as_ref().map(|probe| probe.open(partition).map(Rc::new)).transpose()?;
         let splits = self.tasks[partition].clone().into_iter().map(move |split| {
             let read = match self.options.format {
                 Format::Parquet => parquet::read,
@@ -89,13 +101,15 @@ impl Operator for Scan {
                 Format::Text => text::read,
             };
             let constants = self.constants.0.clone();
-            Result::<_>::Ok(read(&self.part(&split, &task))?.map(move |batch| {
-                let (_, mut columns, rows) = batch?.into_parts();
-                for constant in constants.columns() {
-                    columns.push(take(constant, std::iter::repeat_n(Some(split.file), rows))?);
-                }
-                batch_of(columns, rows)
-            }))
+            Result::<_>::Ok(read(&Part { prober: prober.clone(), ..self.part(&split, &task) })?.map(
+                move |batch| {
+                    let (_, mut columns, rows) = batch?.into_parts();
+                    for constant in constants.columns() {
+                        columns.push(take(constant, std::iter::repeat_n(Some(split.file), rows))?);
+                    }
+                    batch_of(columns, rows)
+                },
+            ))
         });
         Ok(Box::new(splits.flatten_ok().map(move |batch| sieve.apply(batch??))))
     }

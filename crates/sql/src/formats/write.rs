@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Format, Options, csv, json, orc, parquet, partition};
 use crate::error::invalid;
 use crate::operators::{Batches, batch_of};
-use crate::types::{Field, Type, same_name};
+use crate::types::{Field, Type};
 use crate::values::arrays::of_members;
 use crate::values::text::{self, Style};
 use crate::{Error, Result};
@@ -49,8 +49,8 @@ impl Writing {
                 format.name()
             )));
         }
-        let all = Vec::from_iter(self.stored.iter().chain(&self.partition_by));
-        if let Some((twice, _)) = all.iter().tuple_combinations().find(|(a, b)| same_name(&a.name, &b.name)) {
+        let all = self.stored.iter().chain(&self.partition_by);
+        if let Some(twice) = all.duplicates_by(|field| field.name.to_lowercase()).next() {
             return Err(invalid!(COLUMN_ALREADY_EXISTS, "two columns are called `{}`", twice.name));
         }
         if self.stored.is_empty() || self.options.encoding().is_some() {

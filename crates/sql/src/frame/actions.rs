@@ -1,10 +1,7 @@
-//! What computes a DataFrame, or keeps it.
-
-use std::fmt::Write;
+//! What computes a DataFrame.
 
 use arrow::array::RecordBatch;
-use datafusion_common::tree_node::{TreeNode, TreeNodeRecursion};
-use firesteel_engine::{Rdd, StorageLevel};
+use firesteel_engine::Rdd;
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 
@@ -12,14 +9,13 @@ use super::{DataFrame, count_rows};
 use crate::analysis::nodes::{Read, downcast};
 use crate::formats::conform::export_batch;
 use crate::formats::json;
-use crate::functions::kernel::Instance;
-use crate::operators::{Batch, batches, chunks, encode};
-use crate::planner::{Cached, Planner, Source, optimize, sources};
+use crate::operators::{Batch, batches, chunks};
+use crate::planner::{Planner, Source, optimize};
 use crate::values::text;
 use crate::{Error, Field, Result, with_deep_stack};
 
 impl DataFrame {
-    fn execute<T>(&self, action: &str, body: impl FnOnce(&mut Planner) -> Result<T>) -> Result<T> {
+    pub(super) fn execute<T>(&self, action: &str, body: impl FnOnce(&mut Planner) -> Result<T>) -> Result<T> {
         Ok(self.session.execute(self.text.as_deref().unwrap_or(action), body)?.0)
     }
 
@@ -92,98 +88,9 @@ impl DataFrame {
         Ok(exported(&rdd, &self.schema()))
     }
 
-    /// The same rows, which executors keep in memory or on disk from their first use until no DataFrame needs them.
-    pub fn cache(&self) -> Result<Self> {
-        self.persist(StorageLevel::MemoryAndDisk)
-    }
-
-    /// As [`cache`](Self::cache), at this level.
-    pub fn persist(&self, level: StorageLevel) -> Result<Self> {
-        self.reading(Source::Cached(self.session.new_cache(self.relation.clone(), level)))
-    }
-
-    /// Frees the rows, if this is what [`cache`](Self::cache) gave. Their next use computes them again.
-    pub fn unpersist(&self) {
-        if let Some(Read { source: Source::Cached(cached), .. }) = downcast(&self.relation.plan) {
-            cached.clear();
-        }
-    }
-
-    /// Caches its rows now, and gives a DataFrame whose plan starts with them.
-    pub fn local_checkpoint(&self) -> Result<Self> {
-        let cached = Cached::new(self.relation.clone(), StorageLevel::MemoryAndDisk);
-        self.reading(Source::Rdd(self.execute("checkpoint", |planner| planner.fill(&cached))?, cached.size()))
-    }
-
     /// Whether the driver has its rows.
     pub fn is_local(&self) -> bool {
         matches!(downcast(&self.relation.plan), Some(Read { source: Source::Local(_), .. }))
-    }
-
-    /// Saves its rows now, and gives a DataFrame that reads them. A later attempt of the application does not compute
-    /// them again, unless the query or its input has changed.
-    pub fn checkpoint(&self) -> Result<Self> {
-        let (name, version) =
-            (format!("frame-{}", self.session.next_id()), with_deep_stack(|| self.version())?);
-        let compute = || self.execute("checkpoint", |planner| planner.packed(&self.relation));
-        self.reading(Source::Rdd(
-            self.session.context().checkpoint_of(
-                &name,
-                version.as_deref().ok_or("it reads an RDD"),
-                compute,
-            )?,
-            None,
-        ))
-    }
-
-    fn reading(&self, source: Source) -> Result<Self> {
-        let read = self.derive(|binder, input| binder.read(source, &input.fields()))?;
-        Ok(Self { number: self.number, ..read.in_place_of(self) })
-    }
-
-    /// All that its rows depend on, unless that cannot be told.
-    fn version(&self) -> Result<Option<String>> {
-        let (mut text, mut plans) = (
-            format!("{:?}", self.relation.visible().map(|column| column.id()).collect_vec()),
-            vec![self.relation.plan.clone()],
-        );
-        for source in sources(&self.relation.plan) {
-            let _ = match source {
-                Source::Files(table) => write!(
-                    text,
-                    "{:?}",
-                    (&table.options.given, &table.options.zone.name, table.fields(), &table.listing().files)
-                ),
-                Source::Local(batch) => write!(text, "{:x}", xxhash_rust::xxh3::xxh3_128(&encode(&batch)?)),
-                Source::Rdd(rdd, _) if rdd.checkpoint_path().is_none() => return Ok(None),
-                Source::Mapped(_) => return Ok(None),
-                Source::Cached(cached) => {
-                    write!(text, "{}", plans.push_mut(cached.relation.plan.clone()).display())
-                }
-                _ => Ok(()),
-            };
-        }
-        for plan in plans {
-            // The text of a plan leaves out what is inside a call: its types, its mode and its lambdas.
-            let _ = write!(text, "{}", plan.display_indent_schema());
-            plan.apply_with_subqueries(|node| {
-                node.apply_expressions(|expr| {
-                    expr.apply(|expr| {
-                        let own = if let datafusion_expr::Expr::ScalarFunction(call) = expr {
-                            call.func.inner().downcast_ref::<Instance>()
-                        } else {
-                            None
-                        };
-                        text.extend(
-                            own.map(|own| format!("{:?}", own.call))
-                                .or(expr.as_literal().map(|value| format!("{value:?}"))),
-                        );
-                        Ok(TreeNodeRecursion::Continue)
-                    })
-                })
-            })?;
-        }
-        Ok(Some(text))
     }
 
     /// Its plan, after the optimiser. Nothing runs, so the order and the methods of joins are not yet chosen.

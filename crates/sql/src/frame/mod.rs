@@ -5,6 +5,7 @@ mod column;
 mod combine;
 mod grouped;
 mod io;
+mod keeping;
 mod lost;
 mod mapping;
 mod missing;
@@ -188,7 +189,14 @@ impl DataFrame {
                     kept.retain(|own| !same_name(&own.name, &path[0]))
                 }
                 (_, Ok(value)) => kept.retain(|own| own.value != value),
-                (_, Err(error)) if error.to_string().starts_with("[AMBIGUOUS") => return Err(error),
+                (_, Err(error))
+                    if matches!(
+                        error.class(),
+                        Some("AMBIGUOUS_REFERENCE" | "AMBIGUOUS_REFERENCE_TO_FIELDS")
+                    ) =>
+                {
+                    return Err(error);
+                }
                 _ => {}
             }
         }

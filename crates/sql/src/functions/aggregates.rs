@@ -7,6 +7,7 @@ use datafusion_functions_aggregate as plain;
 
 use super::{Function, bind, sql, sum, syntax, trying};
 use crate::analysis::{Binder, Typed};
+use crate::error::invalid;
 use crate::syntax::tree::Expr;
 use crate::types::Type;
 use crate::{Error, Result};
@@ -143,7 +144,7 @@ pub const FUNCTIONS: &[Function] = &[
     sql("mode(any, const boolean = false)", "_most_frequent(sort_array(collect_list($1)))"),
     sql("_mode_within(any, boolean, boolean)", "_most_frequent(sort_array(collect_list($1), $2))"),
     bind("percentile_cont percentile_disc(any...)", |_, _| {
-        Err(Error::other("[INVALID_WITHIN_GROUP_EXPRESSION] this function needs WITHIN GROUP"))
+        Err(invalid!(INVALID_WITHIN_GROUP_EXPRESSION, "this function needs WITHIN GROUP"))
     }),
     bind("grouping(any)", |binder, args| binder.kernel("_grouping", args, Type::Byte)),
     bind("grouping_id(any...)", |binder, args| binder.kernel("_grouping", args, Type::Long)),

@@ -4,7 +4,8 @@ use arrow::array::{Array, ArrayRef, NullBufferBuilder, new_null_array};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::{ArrowNativeType, i256};
 
-use super::kernel::{Args, Mode};
+use super::kernel::{Args, Call, Mode};
+use super::rows::each;
 use super::{Function, bind, kernel, sql, trying};
 use crate::analysis::{Binder, Typed};
 use crate::error::bad_value;
@@ -60,7 +61,10 @@ pub const FUNCTIONS: &[Function] = &[
         }
         _ => binder.expand("$1 * _cast_like(-1, $1)", &args),
     }),
-    sql("abs(N)", "if($1 <= 0, _cast_like(0 - $1, $1), $1)"),
+    kernel("abs(N) -> N", abs),
+    bind("_add_as(any, any, any)", |binder, args| {
+        binder.kernel("_add", args[..2].to_vec(), args[2].ty.clone())
+    }),
     operator!("_add(N, N)", |a, b| a.checked_add(b), Some(a.wrapping_add(b)), Some(a + b), |args| add(
         args, 1
     )),
@@ -135,8 +139,32 @@ fn finish(binder: &Binder, name: &str, mut args: Vec<Typed>, ty: Type) -> Result
     if name != "_pmod" {
         return binder.kernel(name, args, ty);
     }
-    args.push(binder.kernel("_remainder", args.clone(), ty)?);
-    binder.leniently().expand("if($3 < 0, _cast_like(($3 + $2) % $2, $3), $3)", &args)
+    let remainder = binder.kernel("_remainder", args.clone(), ty.clone())?;
+    // The usual type of a sum of decimals could lose a digit.
+    let of_sum = if let Type::Decimal(_, scale) = ty { Type::Decimal(MAX_PRECISION, scale) } else { ty };
+    args[0] = remainder;
+    args.push(Typed::null(of_sum));
+    binder.leniently().expand("if($1 < 0, _cast_like(_add_as($1, $2, $3) % $2, $1), $1)", &args)
+}
+
+fn abs(args: &Args) -> Result<ArrayRef> {
+    macro_rules! integers {
+        ($type:ty) => {
+            each!(|call: &Call, value: $type| match value.overflowing_abs() {
+                (_, true) if call.mode != Mode::Legacy => Err(fault(args, false))?,
+                (value, _) => value,
+            })(args)
+        };
+    }
+    match args.call.returns {
+        Type::Byte => integers!(i8),
+        Type::Short => integers!(i16),
+        Type::Int => integers!(i32),
+        Type::Float => each!(|value: f32| value.abs())(args),
+        Type::Double => each!(|value: f64| value.abs())(args),
+        Type::Decimal(..) => integers!(i128),
+        _ => integers!(i64),
+    }
 }
 
 /// A result of over 38 digits loses those after the point first, down to six.

@@ -78,6 +78,7 @@ impl Cast<'_> {
                 of_natives(natives::<i64>(&widen(array, &DataType::Int64)?), array.nulls().cloned(), self.to)
             }
             (Boolean, to) => inner(&widen(array, &DataType::Int64)?, &Long, to),
+            (from, Double) if from.is_integral() => Ok(widen(array, &DataType::Float64)?),
             (Float | Double, _) => self.of_floats(array),
             (Decimal(_, scale), _) => self.of_exact(array, &natives::<i128>(array), *scale),
             (Timestamp, to) if to.is_integral() => {

@@ -7,11 +7,11 @@ use super::cast::strings;
 use super::kernel::Args;
 use super::rows::{Elements, rows};
 use super::{Function, bind, kernel, typed};
+use crate::Result;
 use crate::analysis::{Binder, Typed};
 use crate::error::invalid;
 use crate::formats::{Options, csv, json};
 use crate::types::Type;
-use crate::{Error, Result};
 
 pub const FUNCTIONS: &[Function] = &[
     rows!("get_json_object(string, string) -> string", |text: &str, path: &str| {
@@ -81,8 +81,7 @@ fn schema_of(
     infer: fn(&str, &Options) -> Result<Type>,
 ) -> Result<Typed> {
     let given = args[1].as_literal().map(|map| pairs(&map.to_array()?)).transpose()?.unwrap_or_default();
-    let text =
-        args[0].as_string().ok_or_else(|| Error::other("[DATATYPE_MISMATCH] the text cannot be NULL"))?;
+    let text = args[0].as_string().ok_or_else(|| invalid!(DATATYPE_MISMATCH, "the text cannot be NULL"))?;
     Ok(Typed::string(infer(text, &Options::new(format.parse()?, &given, &binder.settings().zone)?)?.sql()))
 }
 

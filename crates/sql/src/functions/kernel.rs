@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 use arrow::array::{Array, ArrayRef};
 use arrow::datatypes::{DataType, Field};
 use datafusion_common::ScalarValue;
+use datafusion_expr::expr::schema_name_from_exprs;
 use datafusion_expr::{
-    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, TypeSignature,
-    Volatility,
+    ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
+    TypeSignature, Volatility,
 };
 use datafusion_physical_expr::PhysicalExprRef;
 use parking_lot::Mutex;
@@ -81,8 +82,8 @@ impl Mode {
     pub fn absorb<T>(self, outcome: Result<Option<T>>) -> Result<Option<T>> {
         match (outcome, self) {
             (Err(Error::Value(_)), Self::Legacy | Self::Try) => Ok(None),
-            (Err(Error::Invalid(message)), Self::Try)
-                if !message.starts_with("[INVALID_DATETIME_PATTERN]") =>
+            (Err(error @ Error::Invalid(_)), Self::Try)
+                if error.class() != Some("INVALID_DATETIME_PATTERN") =>
             {
                 Ok(None)
             }
@@ -124,6 +125,18 @@ impl ScalarUDFImpl for Instance {
 
     fn return_type(&self, _: &[DataType]) -> datafusion_common::Result<DataType> {
         Ok(self.call.returns.arrow())
+    }
+
+    /// DataFusion names each part of an expression each time that it asks for a type, which a long chain of columns
+    /// makes cubic. No such name is used, for we give every column its own.
+    fn schema_name(&self, args: &[Expr]) -> datafusion_common::Result<String> {
+        fn is_deep(args: &[Expr], depth: u8) -> bool {
+            let is_deep_call =
+                |arg: &Expr| matches!(arg, Expr::ScalarFunction(call) if is_deep(&call.args, depth - 1));
+            depth == 0 || args.iter().any(is_deep_call)
+        }
+        let inside = if is_deep(args, 4) { "..".into() } else { schema_name_from_exprs(args)? };
+        Ok(format!("{}({inside})", self.name()))
     }
 
     fn short_circuits(&self) -> bool {

@@ -16,6 +16,7 @@ use crate::types::Type;
 use crate::values::arrays::{Lists, Shape, check_len, natives, take};
 
 pub const FUNCTIONS: &[Function] = &[
+    kernel("_with(T, (T) -> R) -> R", |args| args.apply(0, vec![args.array(0)?], 0..args.rows)),
     kernel("transform(array<T>, (T, int) -> U) -> array<U>", |args| {
         let lists = args.lists(0)?;
         lists.with_elements(of_each(args, &lists)?)

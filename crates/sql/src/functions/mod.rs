@@ -1,5 +1,5 @@
-//! Spark's functions, as rows of tables. A row is a `signature` and one of three bodies: a kernel that
-//! computes it over Arrow arrays, other SQL that it stands for, or code that builds its expression.
+//! Spark's functions, as rows of tables. A row is a `signature` and a [`Body`]: a kernel that computes it over
+//! Arrow arrays, other SQL or another function that it stands for, or code that builds its expression.
 //!
 //! No function of DataFusion's has a Spark name unless a row gives it one. Names that start with `_`
 //! are for other rows to use.

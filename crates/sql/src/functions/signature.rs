@@ -1,7 +1,7 @@
 //! What a function takes and gives, written as `name alias(array<T>, const int = 0, string...) -> T`.
 //!
 //! A capital letter stands for the one type that its arguments have in common: `N` for a number, `I` for an
-//! integer, `D` for a decimal, `S` for either kind of timestamp, and any other for any type. `any` converts
+//! integer, `D` for a decimal, `S` for either kind of timestamp, and `A K R T U V` for any type. `any` converts
 //! nothing, and `(T, int) -> U` is a lambda.
 
 use std::collections::BTreeMap;

@@ -1,8 +1,10 @@
 //! Structs.
 
+use arrow::array::AsArray;
+
 use super::{Function, bind, kernel, syntax};
 use crate::Result;
-use crate::analysis::{Binder, Typed};
+use crate::analysis::{Attribute, Binder, Typed};
 use crate::error::invalid;
 use crate::syntax::tree::Expr;
 use crate::syntax::{Parser, parse};
@@ -34,6 +36,12 @@ pub const FUNCTIONS: &[Function] = &[
         let lists = args.lists(0)?;
         lists.with_elements(member(&lists.elements, natives::<i32>(&args.arrays[1])[0] as usize)?)
     }),
+    kernel("_spliced(any, int, any...)", |args| {
+        let Type::Struct(fields) = &args.call.returns else { return args.array(0) };
+        let (_, mut members, nulls) = args.array(0)?.as_struct().clone().into_parts();
+        splice(&mut members, natives::<i32>(&args.arrays[1])[0] as usize, args.all()?.into_iter().skip(2));
+        of_members(fields, members, nulls, args.rows)
+    }),
     syntax("arrays_zip(any, any...)", zip),
     bind("update_fields(any, const string, any)", |binder, args| {
         updated(binder, &args[0], &path(&args[1])?, Some(&args[2]))
@@ -55,17 +63,19 @@ fn updated(binder: &Binder, old: &Typed, path: &[String], value: Option<&Typed>)
         }
         _ => value.cloned(),
     };
-    let mut members =
-        Vec::from_iter(binder.members(old)?.into_iter().map(|member| (member.name, member.value)));
-    let place = members
-        .iter()
-        .position(|(name, _)| same_name(name, &path[0]))
-        .map_or(members.len()..members.len(), |at| at..at + 1);
-    members.splice(place, value.map(|value| (path[0].clone(), value)));
-    if members.is_empty() {
+    let mut fields = Vec::from_iter(binder.members(old)?.iter().map(Attribute::field));
+    let at = fields.iter().position(|field| same_name(&field.name, &path[0])).unwrap_or(fields.len());
+    splice(&mut fields, at, value.iter().map(|value| Field::new(&path[0], value.ty.clone())));
+    if fields.is_empty() {
         return Err(invalid!(DATATYPE_MISMATCH, "a struct must keep at least one member"));
     }
-    binder.expand("if($1 is null, null, $2)", &[old.clone(), binder.structure(members)?])
+    let args = [old.clone(), Typed::int(at as i32)].into_iter().chain(value).collect();
+    binder.kernel("_spliced", args, Type::Struct(fields))
+}
+
+/// Puts `new` in the place of the member `at`, which may be past the last.
+fn splice<T>(members: &mut Vec<T>, at: usize, new: impl Iterator<Item = T>) {
+    members.splice(at..members.len().min(at + 1), new);
 }
 
 fn zip(binder: &Binder, args: &[Expr]) -> Result<Typed> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use arrow::array::{Array, ArrayRef, BooleanArray, BooleanBufferBuilder};
+use arrow::array::{Array, ArrayRef, BooleanArray};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::{ArrowNativeType, DataType, FieldRef};
 use datafusion_common::{Result, ScalarValue};
@@ -83,6 +83,10 @@ trait Total: ArrowNativeType {
     fn add(self, other: Self) -> Self;
 
     fn of_long(value: i64) -> Self;
+
+    fn add_longs(self, values: &[i64]) -> Self {
+        values.iter().fold(self, |total, value| total.add(Self::of_long(*value)))
+    }
 }
 
 impl Total for f64 {
@@ -103,6 +107,14 @@ impl Total for i128 {
 
     fn of_long(value: i64) -> Self {
         value.into()
+    }
+
+    /// A batch has under 2^31 rows, so the sums of the halves cannot overflow, and the loop needs no checks.
+    fn add_longs(self, values: &[i64]) -> Self {
+        let (high, low) = values
+            .iter()
+            .fold((0, 0), |(high, low), value| (high + (value >> 32), low + (value & 0xffff_ffff)));
+        self.add((i128::from(high) << 32) + i128::from(low))
     }
 }
 
@@ -136,9 +148,7 @@ impl<T: Total> Totals<T> {
     }
 
     fn array(&self, sums: Vec<T>, seen: &[bool]) -> Result<ArrayRef> {
-        let mut valid = BooleanBufferBuilder::new(seen.len());
-        valid.append_slice(seen);
-        Ok(of_natives(sums, Some(valid.finish().into()), &self.ty)?)
+        Ok(of_natives(sums, Some(seen.into()), &self.ty)?)
     }
 }
 
@@ -201,7 +211,14 @@ impl<T: Total> GroupsAccumulator for Totals<T> {
 
 impl<T: Total> Accumulator for Totals<T> {
     fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        self.add(&values[0], None, 1, |_| 0);
+        let (values, mut total) = (&values[0], self.sums.pop().unwrap_or_default());
+        match counted(values, None) {
+            None if *values.data_type() == DataType::Int64 => total = total.add_longs(&natives(values)),
+            counted => each(values, counted, |_, value| total = total.add(value)),
+        }
+        let is_seen = self.seen.pop() == Some(true) || values.null_count() < values.len();
+        self.sums.push(total);
+        self.seen.push(is_seen);
         Ok(())
     }
 

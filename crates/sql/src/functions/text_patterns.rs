@@ -1,5 +1,6 @@
 //! Regular expressions.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::rows::{Elements, rows};
@@ -59,12 +60,22 @@ fn replace(text: &str, regex: &JavaRegex, new: &str, start: i32) -> Result<Strin
     else {
         return Ok(text.to_owned());
     };
-    let (mut result, rest, mut copied) = (text[..offset].to_owned(), &text[offset..], 0);
-    for found in regex.matches(rest) {
-        let found = found?;
-        result.push_str(&rest[copied..found.range().start]);
-        found.expand(new, &mut result)?;
-        copied = found.range().end;
+    let (mut result, rest, mut copied) = (String::with_capacity(text.len()), &text[offset..], 0);
+    result.push_str(&text[..offset]);
+    let mut pass_over = |found: Range<usize>, result: &mut String| {
+        result.push_str(&rest[std::mem::replace(&mut copied, found.end)..found.start]);
+    };
+    if new.contains(['$', '\\']) {
+        for found in regex.matches(rest) {
+            let found = found?;
+            pass_over(found.range(), &mut result);
+            found.expand(new, &mut result)?;
+        }
+    } else {
+        for found in regex.ranges(rest) {
+            pass_over(found?, &mut result);
+            result.push_str(new);
+        }
     }
     Ok(result + &rest[copied..])
 }

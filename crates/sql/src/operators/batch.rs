@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, StructArray};
 use arrow::buffer::Buffer;
+use arrow::compute::concat_batches;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::error::ArrowError;
 use arrow::ipc::reader::StreamDecoder;
@@ -13,8 +14,12 @@ use datafusion_common::ScalarValue;
 use firesteel_engine::{Block, Size};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+use super::{BATCH_ROWS, Batches};
 use crate::values::arrays::Lists;
 use crate::{Error, Result};
+
+/// Batches are joined up to about this size.
+const GATHERED_BYTES: u64 = 8 << 20;
 
 /// Some rows. Checkpoints record this type's name.
 #[derive(Clone, Debug)]
@@ -30,7 +35,7 @@ pub struct Literal(pub ScalarValue);
 impl Batch {
     /// The same rows, in batches of the size that operators work best with.
     pub fn pieces(&self) -> Vec<Self> {
-        let (rows, size) = (self.0.num_rows(), super::BATCH_ROWS);
+        let (rows, size) = (self.0.num_rows(), BATCH_ROWS);
         (0..rows).step_by(size).map(|first| Self(self.0.slice(first, size.min(rows - first)))).collect()
     }
 }
@@ -114,6 +119,25 @@ pub fn size_of(batch: &RecordBatch) -> Size {
         }
     }
     Size { rows: batch.num_rows() as u64, bytes: batch.columns().iter().map(bytes).sum::<usize>() as u64 }
+}
+
+/// About `wanted` rows as one batch, or fewer if they are large.
+pub fn gather(input: &mut Batches, wanted: usize) -> Result<Option<RecordBatch>> {
+    let (mut batches, mut size) = (Vec::new(), Size::default());
+    while size.rows < (wanted - wanted / 8) as u64
+        && size.bytes < GATHERED_BYTES
+        && let Some(batch) = input.next().transpose()?
+    {
+        size += size_of(&batch);
+        // A few rows of each of many batches would keep all of those alive.
+        batches.push(if batch.num_rows() < BATCH_ROWS / 8 { compact(&batch)? } else { batch });
+    }
+    concatenate(&batches)
+}
+
+pub fn concatenate(batches: &[RecordBatch]) -> Result<Option<RecordBatch>> {
+    let Some(first) = batches.iter().find(|batch| batch.num_rows() > 0) else { return Ok(None) };
+    Ok(Some(concat_batches(batch_of(first.columns().to_vec(), first.num_rows())?.schema_ref(), batches)?))
 }
 
 pub fn encode(batch: &RecordBatch) -> Result<Vec<u8>> {

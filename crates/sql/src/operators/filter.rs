@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
-use arrow::array::{Array, AsArray, BooleanArray, RecordBatch};
+use arrow::array::{Array, AsArray, BooleanArray, RecordBatch, UInt32Array};
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::filter_record_batch;
+use arrow::datatypes::DataType;
 use datafusion_physical_expr::PhysicalExprRef;
 use serde::{Deserialize, Serialize};
 
 use super::key_set::KeySet;
-use super::{Batches, Layout, Operator, Scalar, Work};
+use super::{Batches, Layout, Operator, Scalar, Work, batch_of};
 use crate::Result;
+use crate::values::arrays::natives;
 
 /// A set of keys is given up if, of this many rows, it has removed under a tenth.
 const TRIAL_ROWS: usize = 1 << 16;
@@ -36,6 +38,13 @@ pub struct Sieve {
 }
 
 impl Filter {
+    /// The same checks, for [`Sieve::passing`].
+    pub fn numbering(self) -> Self {
+        let input = self.input.schema();
+        let types = input.fields().iter().map(|field| field.data_type()).chain([&DataType::UInt32]);
+        Self { input: Layout::new(types), kept: vec![input.fields().len()], ..self }
+    }
+
     pub fn open(&self, partition: usize) -> Result<Sieve> {
         let keys = self.key_sets.iter().map(|(column, set)| Check::Keys {
             column: *column,
@@ -59,6 +68,13 @@ impl Operator for Filter {
 }
 
 impl Sieve {
+    /// The numbers of the rows that pass a [`Filter::numbering`].
+    pub fn passing(&mut self, batch: &RecordBatch) -> Result<Vec<usize>> {
+        let numbers = Arc::new(UInt32Array::from_iter_values(0..batch.num_rows() as u32));
+        let kept = self.apply(batch_of([batch.columns(), &[numbers]].concat(), batch.num_rows())?)?;
+        Ok(natives::<u32>(kept.column(0)).iter().map(|row| *row as usize).collect())
+    }
+
     /// Rows are moved only once, unless so few are left that later checks gain by it, or one fails.
     pub fn apply(&mut self, mut batch: RecordBatch) -> Result<RecordBatch> {
         let mut pending = None::<BooleanBuffer>;

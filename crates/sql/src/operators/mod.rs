@@ -12,6 +12,7 @@ mod scalar;
 mod short_circuit;
 pub mod shuffle;
 pub mod simple;
+mod sliding;
 pub mod sort;
 pub mod window;
 
@@ -23,7 +24,9 @@ use firesteel_engine::{Chunks, Data, TaskContext};
 
 use crate::Result;
 
-pub use batch::{Batch, Layout, Literal, assemble, batch_of, compact, decode, encode, size_of};
+pub use batch::{
+    Batch, Layout, Literal, assemble, batch_of, compact, concatenate, decode, encode, gather, size_of,
+};
 pub use scalar::{Scalar, SortKey, position};
 
 /// The rows that an operator aims at for each batch.

@@ -1,18 +1,16 @@
 //! The map side of a shuffle: which bucket each row goes to.
 
-use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
-use arrow::compute::{concat_batches, take_record_batch};
+use arrow::array::{ArrayRef, UInt32Array};
+use arrow::compute::take_record_batch;
 use arrow::row::{RowConverter, Rows, SortField};
 use datafusion_common::hash_utils::{RandomState, create_hashes};
 use serde::{Deserialize, Serialize};
 
+use super::gather;
 use super::simple::evaluate;
-use super::{BATCH_ROWS, Batch, Batches, Scalar, SortKey, batch_of, compact, size_of};
+use super::{BATCH_ROWS, Batch, Batches, Scalar, SortKey, compact};
 use crate::Result;
 use crate::values::arrays::natives;
-
-/// What a task gathers before it deals the rows out, so that each bucket gets many at once.
-const GATHERED_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Route {
@@ -91,23 +89,4 @@ impl Route {
         };
         rows.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()).map(piece).collect()
     }
-}
-
-/// About `wanted` rows as one batch, or fewer if they are large.
-pub fn gather(input: &mut Batches, wanted: usize) -> Result<Option<RecordBatch>> {
-    let (mut batches, mut size) = (Vec::new(), firesteel_engine::Size::default());
-    while size.rows < (wanted - wanted / 8) as u64
-        && size.bytes < GATHERED_BYTES
-        && let Some(batch) = input.next().transpose()?
-    {
-        size += size_of(&batch);
-        // A few rows of each of many batches would keep all of those alive.
-        batches.push(if batch.num_rows() < BATCH_ROWS / 8 { compact(&batch)? } else { batch });
-    }
-    concatenate(&batches)
-}
-
-pub fn concatenate(batches: &[RecordBatch]) -> Result<Option<RecordBatch>> {
-    let Some(first) = batches.iter().find(|batch| batch.num_rows() > 0) else { return Ok(None) };
-    Ok(Some(concat_batches(batch_of(first.columns().to_vec(), first.num_rows())?.schema_ref(), batches)?))
 }

@@ -5,7 +5,7 @@ use datafusion_physical_plan::sorts::sort::SortExec;
 use serde::{Deserialize, Serialize};
 
 use super::bridge::{self, Plan};
-use super::shuffle::gather;
+use super::gather;
 use super::{BATCH_ROWS, Batches, Layout, Operator, Scalar, SortKey, Work, batch_of, compact, produce};
 use crate::Result;
 use arrow::array::UInt64Array;

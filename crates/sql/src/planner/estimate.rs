@@ -76,6 +76,9 @@ impl Estimator {
     }
 
     fn count(&self, plan: &LogicalPlan) -> f64 {
+        if matches!(plan, LogicalPlan::Join(join) if join.join_type == JoinType::Inner) {
+            return super::join_order::Graph::of(plan).best(self, |leaf| self.rows(leaf)).rows;
+        }
         let below: f64 = plan.inputs().into_iter().map(|input| self.rows(input)).sum();
         match plan {
             LogicalPlan::Filter(filter) => below * self.selectivity(&filter.input, &filter.predicate),
@@ -92,9 +95,6 @@ impl Estimator {
             LogicalPlan::Unnest(_) => below * 8.0,
             LogicalPlan::Join(join) => {
                 match (join.join_type, self.rows(&join.left), self.rows(&join.right)) {
-                    (JoinType::Inner, ..) => {
-                        super::join_order::Graph::of(plan).best(self, |leaf| self.rows(leaf)).rows
-                    }
                     (JoinType::LeftSemi | JoinType::LeftAnti, left, _) => left / 2.0,
                     (JoinType::LeftMark, left, _) => left,
                     (_, left, right) => left.max(right),

@@ -112,15 +112,7 @@ impl Planner {
 
     /// Runs of buckets that each hold about a task's worth.
     pub(super) fn merged(&self, bytes: &[u64]) -> Vec<Range<usize>> {
-        let (goal, mut edges, mut filled) = (self.goal(bytes.iter().sum()), vec![0], 0);
-        for (bucket, bytes) in bytes.iter().enumerate() {
-            if filled > 0 && filled + bytes / 2 > goal {
-                edges.push(bucket);
-                filled = 0;
-            }
-            filled += bytes;
-        }
-        edges.into_iter().chain([bytes.len()]).tuple_windows().map(|(start, end)| start..end).collect()
+        runs(bytes, self.goal(bytes.iter().sum()))
     }
 
     /// The rows by their buckets, which are of these columns.
@@ -135,4 +127,17 @@ impl Planner {
         shuffled
             .read(shuffled.pieces(0..bytes.len(), u64::div_ceil(total, self.goal(total)) as usize).collect())
     }
+}
+
+/// Cuts a list of sizes into one run or more, each as near to `goal` as its last item lets it be.
+pub fn runs(sizes: &[u64], goal: u64) -> Vec<Range<usize>> {
+    let (mut edges, mut filled) = (vec![0], 0);
+    for (index, size) in sizes.iter().enumerate() {
+        if filled > 0 && filled + size / 2 > goal {
+            edges.push(index);
+            filled = 0;
+        }
+        filled += size;
+    }
+    edges.into_iter().chain([sizes.len()]).tuple_windows().map(|(start, end)| start..end).collect()
 }

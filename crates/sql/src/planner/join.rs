@@ -199,14 +199,15 @@ impl Planner {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
-        let sets = rows.rdd.run_job("keys", [0], Scalar::all(&keys, &rows.columns)?, |keys, _, input| {
+        let keys = (Scalar::all(&keys, &rows.columns)?, rows.layout());
+        let sets = rows.rdd.run_job("keys", [0], keys, |(keys, layout), _, input| {
             let input = batches(input).collect::<Result<Vec<_>>>()?;
-            let values = |key: &Scalar, batch: &arrow::array::RecordBatch| {
-                Ok(key.physical(batch.schema_ref(), 0)?.evaluate(batch)?.into_array(batch.num_rows())?)
+            let set = |key: &datafusion_physical_expr::PhysicalExprRef| {
+                KeySet::new(input.iter().map(|batch| Ok(key.evaluate(batch)?.into_array(batch.num_rows())?)))
             };
-            Ok(keys
+            Ok(Scalar::each_physical(keys, &layout.schema(), 0)?
                 .iter()
-                .map(|key| KeySet::new(input.iter().map(|batch| values(key, batch))))
+                .map(set)
                 .collect::<Result<Vec<_>>>()?)
         })?;
         let sets = columns.into_iter().zip(sets.into_iter().flatten());

@@ -1,21 +1,21 @@
 //! Which files of a table are read, and by which tasks.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
-use arrow::array::{AsArray, UInt32Array};
-use arrow::datatypes::{DataType, UInt32Type};
+use arrow::datatypes::DataType;
 use datafusion_common::{Column, ScalarValue};
 use datafusion_expr::Expr;
 use itertools::Itertools;
 
 use super::bounds::Bounds;
+use super::exchange::runs;
 use super::{Demand, Planner, Rows, describe};
-use crate::Result;
 use crate::analysis::nodes::Read;
-use crate::formats::{FileTable, Listing, Scan, Span, Split};
+use crate::formats::{FileTable, Listing, Probe, Scan, Span, Split};
 use crate::operators::filter::Filter;
 use crate::operators::{Batch, Layout, Literal, Scalar, batch_of, position};
 use crate::values::arrays::take;
+use crate::{Field, Result};
 
 /// What it costs to open a file, as so many bytes to read.
 const OPENING_BYTES: u64 = 64 << 10;
@@ -53,6 +53,7 @@ impl Planner {
             tasks: Vec::new(),
             spans: spans(stored, &table.stored, tests, demand),
             filter: sieve(&columns, &types, tests, demand)?,
+            probe: probe(stored, &table.stored, tests, demand)?,
         };
         let (tasks, kept) = (self.tasks(&scan)?, scan.filter.kept.clone());
         let detail =
@@ -69,7 +70,7 @@ impl Planner {
             .clamp(1, TASKS_PER_CORE)
             .max(total.div_ceil(cores * self.settings.file_bytes));
         let goal = total.div_ceil(cores * rounds).max(LEAST_TASK_BYTES).min(self.settings.file_bytes);
-        let (mut tasks, mut filled) = (vec![Vec::new()], 0);
+        let (mut splits, mut sizes) = (Vec::new(), Vec::new());
         for (index, file) in scan.files.iter().enumerate() {
             let pieces = if scan.options.can_split(file)? { file.len.div_ceil(goal).max(1) } else { 1 };
             let edge = |piece| {
@@ -79,20 +80,11 @@ impl Planner {
                     (u128::from(file.len) * u128::from(piece) / u128::from(pieces)) as u64
                 }
             };
-            for piece in 0..pieces {
-                let bytes = (file.len + OPENING_BYTES) / pieces;
-                if filled > 0 && filled + bytes / 2 > goal {
-                    tasks.push(Vec::new());
-                    filled = 0;
-                }
-                filled += bytes;
-                tasks
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|task| task.push(Split { file: index, range: edge(piece)..edge(piece + 1) }));
-            }
+            splits
+                .extend((0..pieces).map(|piece| Split { file: index, range: edge(piece)..edge(piece + 1) }));
+            sizes.resize(splits.len(), (file.len + OPENING_BYTES) / pieces);
         }
-        Ok(tasks)
+        Ok(runs(&sizes, goal).into_iter().map(|run| splits[run].to_vec()).collect())
     }
 }
 
@@ -116,26 +108,35 @@ fn matching_files(
     tests: &[&Expr],
     demand: &Demand,
 ) -> Result<Vec<usize>> {
-    let tests = Vec::from_iter(
-        tests
-            .iter()
-            .copied()
-            .filter(|test| test.column_refs().iter().all(|column| constant.contains(column))),
-    );
-    let key_sets = demand.key_sets.iter().filter(|(column, _)| constant.contains(column)).cloned().collect();
-    let numbers = Arc::new(UInt32Array::from_iter_values(0..listing.files.len() as u32));
-    let files = batch_of([listing.constants.columns(), &[numbers]].concat(), listing.files.len())?;
-    let types = Vec::from_iter(files.columns().iter().map(|column| column.data_type().clone()));
-    let filter = Filter {
-        kept: vec![constant.len()],
-        ..sieve(constant, &types, &tests, &Demand { key_sets, ..Demand::default() })?
-    };
+    let types = Vec::from_iter(listing.constants.columns().iter().map(|column| column.data_type().clone()));
+    let passed = numbering(constant, &types, tests, demand)?.open(0)?.passing(&listing.constants);
     // A test that fails here may be guarded by one on the rows.
-    let Ok(kept) = filter.open(0)?.apply(files) else { return Ok((0..listing.files.len()).collect()) };
-    Ok(kept.column(0).as_primitive::<UInt32Type>().values().iter().map(|file| *file as usize).collect())
+    Ok(passed.unwrap_or_else(|_| (0..listing.files.len()).collect()))
 }
 
-fn spans(columns: &[Column], fields: &[crate::Field], tests: &[&Expr], demand: &Demand) -> Vec<Span> {
+/// The checks that need only these columns.
+fn numbering(columns: &[Column], types: &[DataType], tests: &[&Expr], demand: &Demand) -> Result<Filter> {
+    let is_own = |test: &&Expr| test.column_refs().iter().all(|column| columns.contains(column));
+    let tests = Vec::from_iter(tests.iter().copied().filter(is_own));
+    let key_sets = demand.key_sets.iter().filter(|(column, _)| columns.contains(column)).cloned().collect();
+    Ok(sieve(columns, types, &tests, &Demand { key_sets, ..Demand::default() })?.numbering())
+}
+
+fn probe(stored: &[Column], fields: &[Field], tests: &[&Expr], demand: &Demand) -> Result<Option<Probe>> {
+    let keys = demand.key_sets.iter().map(|(column, _)| column);
+    let tested = HashSet::<_>::from_iter(tests.iter().flat_map(|test| test.column_refs()).chain(keys));
+    let (columns, fields): (Vec<_>, Vec<_>) = stored
+        .iter()
+        .cloned()
+        .zip(fields.iter().cloned())
+        .filter(|(column, _)| tested.contains(column))
+        .unzip();
+    let types = Vec::from_iter(fields.iter().map(|field| field.ty.arrow()));
+    let filter = numbering(&columns, &types, tests, demand)?;
+    Ok((!fields.is_empty()).then_some(Probe { fields, filter }))
+}
+
+fn spans(columns: &[Column], fields: &[Field], tests: &[&Expr], demand: &Demand) -> Vec<Span> {
     let index = |column: &Column| columns.iter().position(|own| own == column);
     let of_tests =
         tests.iter().filter_map(|test| Bounds::of(test)).filter_map(|Bounds { column, least, greatest }| {

@@ -81,6 +81,12 @@ impl Catalog {
         }
     }
 
+    /// A database's own name.
+    pub fn database(&self, path: &[String]) -> Result<String> {
+        let [database, _] = self.name(&[path, &[String::new()]].concat(), "")?;
+        Ok(database)
+    }
+
     /// A temporary view comes before a table of its name.
     pub fn find(&self, path: &[String], database: &str) -> Result<(Name, Entry)> {
         let names = [self.name(path, TEMPORARY)?, self.name(path, database)?];
@@ -104,6 +110,12 @@ impl Session {
 
     pub(super) fn catalog(&self) -> parking_lot::MutexGuard<'_, Catalog> {
         self.0.catalog.lock()
+    }
+
+    /// Whether a table or a view that is not temporary has this name.
+    pub(super) fn has_lasting(&self, path: &[String]) -> bool {
+        let catalog = self.catalog();
+        catalog.name(path, &catalog.current).is_ok_and(|name| catalog.entries.contains_key(&name))
     }
 
     pub(super) fn entry(&self, path: &[String]) -> Result<(Name, Entry)> {

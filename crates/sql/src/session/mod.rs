@@ -1,6 +1,8 @@
-//! A session: its settings, its `catalog`, and the `statements` that change them.
+//! A session: its settings, its `catalog`, and the `statements` that change them. `saving` publishes rows as files,
+//! `inserting` makes and fills tables with it, `tables` is the catalog's API, and `script` runs many statements.
 
 mod catalog;
+mod inserting;
 mod saving;
 mod script;
 mod statements;
@@ -14,10 +16,11 @@ use std::time::Instant;
 use firesteel_contract::conf::Threshold;
 use firesteel_contract::{Conf, Master};
 use firesteel_engine::{SparkContext, keys};
-use firesteel_telemetry::event::{QueryInfo, Step};
+use firesteel_telemetry::event::{QueryInfo, Step, micros};
 use parking_lot::Mutex;
 
 use crate::analysis::{Binder, Context, Relation};
+use crate::error::invalid;
 use crate::frame::Answer;
 use crate::planner::Planner;
 use crate::syntax::tree::Expr;
@@ -133,9 +136,7 @@ impl Session {
     /// With no value, the setting is as it was at the start.
     fn change_setting(&self, key: &str, value: Option<&str>) -> Result<()> {
         if !Self::can_set(key) {
-            return Err(Error::other(format!(
-                "[CANNOT_MODIFY_CONFIG] {key} is fixed when the application starts"
-            )));
+            return Err(invalid!(CANNOT_MODIFY_CONFIG, "{key} is fixed when the application starts"));
         }
         let mut settings = self.0.settings.lock();
         let mut conf = settings.conf.clone();
@@ -205,7 +206,7 @@ impl Session {
         let (plan, error) = (planner.report(), outcome.as_ref().err().map(Error::to_string));
         self.context().record_query(QueryInfo {
             text: text.to_owned(),
-            took: start.elapsed().as_micros() as u64,
+            took: micros(start.elapsed()),
             error,
             plan: plan.clone(),
         });

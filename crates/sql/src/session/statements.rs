@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, StringViewArray};
 use firesteel_engine::StorageLevel;
 
-use super::saving::location;
+use super::inserting::location;
 use super::{Content, SaveMode, Session, Target};
 use crate::analysis::{Binder, Relation};
 use crate::error::invalid;
@@ -60,7 +60,7 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
         }
         Statement::CreateView { name, if_absent: true, .. }
         | Statement::CreateTable { name, if_absent: true, .. }
-            if session.entry(&name).is_ok() => {}
+            if session.has_lasting(&name) => {}
         Statement::CreateView { name, replaces, query, .. } => {
             let rows = binder.query(&query)?;
             // Otherwise it is analysed anew for each use, so that it follows the views that it names.
@@ -129,20 +129,9 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
         }
         Statement::Truncate(name) => {
             let (table, nothing) = (binder.file_table(&name)?, binder.table(&name)?.limit(0, Some(0)));
-            let mut options = table.options.clone();
-            options.given.overwrite_mode = Some("static".into());
-            let partition_by = table.partition_by.iter().map(|field| field.name.clone()).collect();
-            session.save(
-                text,
-                &nothing,
-                Target {
-                    path: table.paths[0].clone(),
-                    options,
-                    partition_by,
-                    mode: SaveMode::Overwrite,
-                    scope: String::new(),
-                },
-            )?;
+            let mut target = Target::of(&table, SaveMode::Overwrite, String::new());
+            target.options.given.overwrite_mode = Some("static".into());
+            session.save(text, &nothing, target)?;
         }
         Statement::Drop { name, if_present: true, .. } | Statement::Uncache { name, if_present: true }
             if session.entry(&name).is_err() => {}
@@ -189,9 +178,10 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
                 return Err(invalid!(SCHEMA_ALREADY_EXISTS, "there is a database `{name}` already"));
             }
         }
-        Statement::DropDatabase { name, if_present: true, .. } if database(session, &name).is_err() => {}
+        Statement::DropDatabase { name, if_present: true, .. }
+            if session.catalog().database(std::slice::from_ref(&name)).is_err() => {}
         Statement::DropDatabase { name, cascades, .. } => {
-            let name = database(session, &name)?;
+            let name = session.catalog().database(std::slice::from_ref(&name))?;
             let tables = Vec::from_iter(
                 session
                     .catalog()
@@ -210,7 +200,7 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
             session.catalog().databases.remove(&name);
         }
         Statement::Use(name) => {
-            let name = database(session, &name)?;
+            let name = session.catalog().database(std::slice::from_ref(&name))?;
             session.catalog().current = name;
         }
     }
@@ -219,11 +209,6 @@ pub fn run(binder: &Binder, text: &str, statement: Statement) -> Result<Relation
 
 fn no_path() -> Error {
     Error::other("this needs the option path")
-}
-
-fn database(session: &Session, name: &str) -> Result<String> {
-    let [database, _] = session.catalog().name(&[name.to_owned(), String::new()], "")?;
-    Ok(database)
 }
 
 fn uncache(content: &mut Content) {

@@ -30,7 +30,7 @@ impl Table {
             _ => "EXTERNAL",
         };
         let partition_by = match entry.content.uncached() {
-            Content::Files(table) => table.partition_by.iter().map(|field| field.name.clone()).collect(),
+            Content::Files(table) => table.partition_names(),
             _ => Vec::new(),
         };
         Self { database: Some(database).filter(|name| !name.is_empty()), name, kind, partition_by }
@@ -50,8 +50,7 @@ impl Session {
 
     /// A database's own name, and the folder of its managed tables.
     pub fn find_database(&self, name: &str) -> Result<(String, PathBuf)> {
-        let [database, _] =
-            self.catalog().name(&[parse(name, Parser::path)?, vec![String::new()]].concat(), "")?;
+        let database = self.catalog().database(&parse(name, Parser::path)?)?;
         let folder = self.context().files().resolve(&self.database_path(&database))?;
         Ok((database, folder))
     }

@@ -1,6 +1,7 @@
 //! Spark SQL's grammar: text becomes tokens (`lexer`), and tokens a `tree` in which no name is yet resolved.
 //! The DataFrame API builds the same trees.
 
+mod call;
 mod expression;
 mod lexer;
 mod literal;

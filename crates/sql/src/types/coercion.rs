@@ -87,8 +87,6 @@ pub fn distance(from: &Type, to: &Type) -> Option<u32> {
             Some(if numeric(from, to, false) == *to { 1 } else { 2 })
         }
         _ if from.is_datetime() && to.is_datetime() => Some(2),
-        (Array(from), Array(to)) => distance(from, to),
-        (Map(a, x), Map(b, y)) => distance(a, b).max(Some(distance(x, y)?)),
         _ if from.is_nested() || to.is_nested() => None,
         (String, _) if !to.is_interval() && *to != CalendarInterval => Some(3),
         (_, String) => Some(3),

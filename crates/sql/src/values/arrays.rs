@@ -9,8 +9,9 @@ use arrow::array::{
 use arrow::buffer::{NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow::datatypes::{ArrowNativeType, Field};
 
+use crate::Result;
+use crate::error::invalid;
 use crate::types::{self, Type};
-use crate::{Error, Result};
 
 pub fn natives<T: ArrowNativeType>(array: &dyn Array) -> ScalarBuffer<T> {
     let data = array.to_data();
@@ -124,7 +125,7 @@ pub fn check_len(len: usize) -> Result<usize> {
     if len < i32::MAX as usize {
         Ok(len)
     } else {
-        Err(Error::other("[COLLECTION_SIZE_LIMIT_EXCEEDED] a value has 2^31 elements or more"))
+        Err(invalid!(COLLECTION_SIZE_LIMIT_EXCEEDED, "a value has 2^31 elements or more"))
     }
 }
 

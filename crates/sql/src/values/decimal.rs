@@ -146,6 +146,9 @@ pub fn to_double(value: i128, scale: i32) -> f64 {
     if value.unsigned_abs() < 1 << 53 && (0..=18).contains(&scale) {
         return value as i64 as f64 / POWERS[scale as usize] as i64 as f64;
     }
+    if scale == 0 {
+        return value as f64;
+    }
     format!("{value}e{}", -scale).parse().unwrap_or(f64::NAN)
 }
 

@@ -1,8 +1,9 @@
 //! Java's regular expressions, in the syntax of `fancy-regex`.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use fancy_regex::{Captures, Regex, RegexBuilder};
+use fancy_regex::{Captures, Expr, Regex, RegexOptionsBuilder};
 
 use crate::error::invalid;
 use crate::{Error, Result};
@@ -15,23 +16,51 @@ const POSIX: [&str; 13] = [
     "XDigit", "Space",
 ];
 
+/// Matches that are on average closer than so many bytes are dense.
+const DENSE_GAP: usize = 48;
+
 pub struct JavaRegex {
     plain: Regex,
     /// In Java, `$` also matches before a line break that ends the text. That is slower to match, and seldom needed.
     for_ended_text: Option<Regex>,
+    /// With no prefilter, which skips fast to a rare match and costs more than it saves among dense ones.
+    for_dense_text: OnceCell<Option<Regex>>,
+    /// What comes before a closing `.*`. That takes the rest of a line, which is slow to step through for groups.
+    head: Option<Regex>,
+}
+
+fn compile(translated: String, has_prefilter: bool) -> fancy_regex::Result<Regex> {
+    RegexOptionsBuilder::new()
+        .backtrack_limit(100_000_000)
+        .build_delegate_prefilter(has_prefilter)
+        .build(translated)
+}
+
+fn head(pattern: &str) -> Option<Regex> {
+    let head = pattern.strip_suffix(".*$").or(pattern.strip_suffix(".*"))?;
+    let translated = translate(head, "$");
+    // In a comment, a quotation or one branch, the `.*` does not close the whole.
+    let is_whole = !head.contains('#')
+        && !head.contains(r"\Q")
+        && !matches!(Expr::parse_tree(&translated).ok()?.expr, Expr::Alt(_));
+    compile(translated, true).ok().filter(|_| is_whole)
+}
+
+fn is_one_line(text: &str) -> bool {
+    memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none()
+        && (text.is_ascii() || !text.contains(['\u{85}', '\u{2028}', '\u{2029}']))
 }
 
 impl JavaRegex {
     pub fn new(pattern: &str) -> Result<Self> {
         let build = |end| {
-            let built = RegexBuilder::new(&translate(pattern, end)).backtrack_limit(100_000_000).build();
-            built.map_err(|error| {
+            compile(translate(pattern, end), true).map_err(|error| {
                 invalid!(INVALID_PARAMETER_VALUE, "the pattern '{pattern}' cannot be used: {error}")
             })
         };
         let for_ended_text =
             pattern.contains('$').then(|| build(r"(?:$|(?=(?:\r\n|(?<!\r)\n|\r)\z))")).transpose()?;
-        Ok(Self { plain: build("$")?, for_ended_text })
+        Ok(Self { plain: build("$")?, for_ended_text, for_dense_text: OnceCell::new(), head: head(pattern) })
     }
 
     fn for_text(&self, text: &str) -> &Regex {
@@ -56,15 +85,25 @@ impl JavaRegex {
     }
 
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Match<'a>>> {
-        successive(text, Match::range, |start| {
-            Ok(self.for_text(text).captures_from_pos(text, start)?.map(Match))
+        let head = self.head.as_ref().filter(|_| is_one_line(text));
+        successive(text, Match::range, move |start| {
+            let found = head.unwrap_or(self.for_text(text)).captures_from_pos(text, start)?;
+            Ok(found.map(|groups| {
+                let Range { start, end } = groups.get(0).map_or(0..0, |whole| whole.range());
+                Match { groups, start, whole: &text[start..if head.is_some() { text.len() } else { end }] }
+            }))
         })
     }
 
     /// Faster than [`matches`](Self::matches), since it finds no groups.
     pub fn ranges<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Range<usize>>> {
-        successive(text, Range::clone, |start| {
-            Ok(self.for_text(text).find_from_pos(text, start)?.map(|found| found.range()))
+        let (usual, mut found) = (self.for_text(text), 0);
+        successive(text, Range::clone, move |start| {
+            let is_dense = found > 3 && start < found * DENSE_GAP && std::ptr::eq(usual, &self.plain);
+            let unfiltered = || compile(usual.as_str().into(), false).ok();
+            let regex = is_dense.then(|| self.for_dense_text.get_or_init(unfiltered).as_ref()).flatten();
+            found += 1;
+            Ok(regex.unwrap_or(usual).find_from_pos(text, start)?.map(|found| found.range()))
         })
     }
 }
@@ -73,7 +112,7 @@ impl JavaRegex {
 fn successive<T>(
     text: &str,
     range: fn(&T) -> Range<usize>,
-    find: impl Fn(usize) -> fancy_regex::Result<Option<T>>,
+    mut find: impl FnMut(usize) -> fancy_regex::Result<Option<T>>,
 ) -> impl Iterator<Item = Result<T>> {
     let mut next = Some(0);
     std::iter::from_fn(move || {
@@ -89,15 +128,19 @@ fn successive<T>(
     })
 }
 
-pub struct Match<'a>(Captures<'a, str>);
+pub struct Match<'a> {
+    groups: Captures<'a, str>,
+    start: usize,
+    whole: &'a str,
+}
 
 impl<'a> Match<'a> {
     pub fn range(&self) -> Range<usize> {
-        self.0.get(0).map_or(0..0, |whole| whole.range())
+        self.start..self.start + self.whole.len()
     }
 
     pub fn group(&self, index: usize) -> &'a str {
-        self.0.get(index).map_or("", |group| group.as_str())
+        if index == 0 { self.whole } else { self.groups.get(index).map_or("", |group| group.as_str()) }
     }
 
     /// Adds `replacement`, in which `$1` and `${name}` are groups and a backslash quotes.
@@ -110,7 +153,7 @@ impl<'a> Match<'a> {
                 '\\' => out.push(letters.next().ok_or_else(fault)?),
                 '$' if letters.next_if_eq(&'{').is_some() => {
                     let name = String::from_iter(letters.by_ref().take_while(|letter| *letter != '}'));
-                    out.push_str(self.0.name(&name).ok_or_else(fault)?.as_str());
+                    out.push_str(self.groups.name(&name).ok_or_else(fault)?.as_str());
                 }
                 '$' => {
                     let mut index = None;
@@ -120,7 +163,7 @@ impl<'a> Match<'a> {
                     while let Some(next) = letters
                         .peek()
                         .and_then(|digit| longer(index, digit))
-                        .filter(|next| *next < self.0.len())
+                        .filter(|next| *next < self.groups.len())
                     {
                         (index, _) = (Some(next), letters.next());
                     }

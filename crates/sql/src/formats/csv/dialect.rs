@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::formats::builder::{Builder, Times};
+use crate::formats::builder::Builder;
 use crate::formats::options::Given;
+use crate::formats::times::Times;
 use crate::types::Type;
 
 pub struct Dialect {

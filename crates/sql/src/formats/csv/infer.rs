@@ -1,14 +1,16 @@
 //! The names and the types of a CSV file's columns.
 
+use itertools::Itertools;
+
 use super::Records;
 use super::dialect::{Dialect, Record};
 use crate::Result;
 use crate::formats::Options;
-use crate::formats::builder::Times;
 use crate::formats::options::Misfits;
 use crate::formats::scan::Part;
+use crate::formats::times::Times;
 use crate::types::coercion::common;
-use crate::types::{Field, Type, same_name};
+use crate::types::{Field, Type};
 use crate::values::{decimal, number};
 
 const OTHER_SEPARATORS: [char; 3] = [';', '\t', '|'];
@@ -29,9 +31,10 @@ pub fn names(part: &Part) -> Result<Option<Vec<String>>> {
     if header.is_some() && first.len() > 1 && first[1..].iter().all(String::is_empty) {
         return Err(records.fault("the header names only its first column; if this is a title, pass over it with the option skipRows"));
     }
+    let counts = first.iter().map(|name| name.to_lowercase()).counts();
     let name = |(index, name): (usize, &String)| match name {
         _ if header.is_none() || name.is_empty() || given.null.as_ref() == Some(name) => format!("_c{index}"),
-        _ if first.iter().filter(|other| same_name(other, name)).count() > 1 => format!("{name}{index}"),
+        _ if counts[&name.to_lowercase()] > 1 => format!("{name}{index}"),
         _ => name.clone(),
     };
     Ok(Some(first.iter().enumerate().map(name).collect()))

@@ -7,12 +7,13 @@ mod write;
 use arrow::array::{ArrayRef, StringViewArray};
 
 use super::Options;
-use super::builder::{Builder, Times};
+use super::builder::{Builder, misfit, rows_of};
 use super::lines::{BATCH_BYTES, Lines, Text};
 use super::options::Misfits;
 use super::scan::Part;
+use super::times::Times;
 use crate::error::invalid;
-use crate::operators::{BATCH_ROWS, Batches, batch_of, produce};
+use crate::operators::{BATCH_ROWS, Batches, produce};
 use crate::types::{Field, Type, same_name};
 use crate::{Error, Result};
 use dialect::{Dialect, Record};
@@ -156,20 +157,6 @@ impl Reader {
     }
 }
 
-/// What an error says of a value that is not of its column's type.
-pub fn misfit(column: &str, text: &str, ty: &Type) -> String {
-    let hint = match ty {
-        Type::Date => "name its pattern with the option dateFormat, or ",
-        Type::Timestamp | Type::TimestampNtz => "name its pattern with the option timestampFormat, or ",
-        _ => "",
-    };
-    format!(
-        "column `{column}`: {:?} is no {}; {hint}set the option mode to PERMISSIVE to read it as NULL",
-        String::from_iter(text.chars().take(80)),
-        ty.sql()
-    )
-}
-
 pub fn read(part: &Part) -> Result<Batches> {
     let ((mut records, header), mut reader) =
         (Records::open(part)?, Reader::new(part.stored, part.wanted, part.options)?);
@@ -194,14 +181,6 @@ pub fn read(part: &Part) -> Result<Batches> {
         }
         rows_of(&mut reader.rows)
     }))
-}
-
-/// The rows that a builder of structs holds, if any.
-pub fn rows_of(rows: &mut Builder) -> Result<Option<arrow::array::RecordBatch>> {
-    let structs = rows.finish()?;
-    (!structs.is_empty())
-        .then(|| batch_of(arrow::array::AsArray::as_struct(&structs).columns().to_vec(), structs.len()))
-        .transpose()
 }
 
 /// A struct for each line.

@@ -4,7 +4,7 @@ use super::dialect::Dialect;
 use crate::Result;
 use crate::error::invalid;
 use crate::formats::Options;
-use crate::formats::builder::Times;
+use crate::formats::times::Times;
 use crate::types::Type;
 use crate::values::text::{Writer, or_null};
 

@@ -10,11 +10,12 @@ use base64::Engine;
 use jiter::{Jiter, JiterError, JsonValue, Peek};
 
 use super::Options;
-use super::builder::{Builder, Times};
-use super::csv::{misfit, rows_of};
+use super::builder::Builder;
+use super::builder::{misfit, rows_of};
 use super::lines::{BATCH_BYTES, Lines, Text};
 use super::options::Misfits;
 use super::scan::Part;
+use super::times::Times;
 use crate::Result;
 use crate::error::invalid;
 use crate::operators::{BATCH_ROWS, Batches, produce};
@@ -341,7 +342,7 @@ impl Reader {
 }
 
 pub fn read(part: &Part) -> Result<Batches> {
-    let ty = Type::Struct(part.wanted.iter().map(|index| part.stored[*index].clone()).collect());
+    let ty = Type::Struct(part.fields());
     let (mut documents, mut reader, mut rows) =
         (Documents::open(part)?, Reader::new(&ty, part.options, true)?, Builder::new(&ty));
     Ok(produce(move || {

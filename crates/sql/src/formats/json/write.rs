@@ -6,7 +6,7 @@ use jiter::JsonValue;
 
 use crate::Result;
 use crate::formats::Options;
-use crate::formats::builder::Times;
+use crate::formats::times::Times;
 use crate::types::Type;
 use crate::values::arrays::Lists;
 use crate::values::number;
