@@ -18,7 +18,7 @@ pub fn of_application(history: &History) -> Vec<Finding> {
         subject: text("The application"),
         text: text_of.to_owned(),
     };
-    let has_executor = history.executors.values().any(|executor| executor.loss.is_none());
+    let has_executor = history.executors.values().any(|executor| executor.end.is_none());
     let is_waiting = history.jobs.values().any(|job| job.ending.is_none());
     Vec::from_iter(match &history.ending {
         Some(ending) => ending.error.as_ref().map(|error| finding(true, &format!("failed: {error}"))),

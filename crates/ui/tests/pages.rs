@@ -1,7 +1,9 @@
 //! Pages from made-up events, and from a log that a release wrote.
 #![allow(clippy::unwrap_used)]
 
-use firesteel_telemetry::event::{Entry, Event, Header, Outcome, StageInfo, TaskInfo, TaskMetrics};
+use firesteel_telemetry::event::{
+    Entry, Event, Header, Outcome, QueryInfo, StageInfo, TaskInfo, TaskMetrics,
+};
 use firesteel_ui::History;
 
 /// A log of format version 1, with each kind of event. It must open in every release.
@@ -60,6 +62,21 @@ fn a_version_2_log_shows_each_query_as_text_and_its_plan_with_rows() {
     ] {
         assert!(page(&history, query).contains(expected), "{query}: {}", page(&history, query));
     }
+}
+
+#[test]
+fn each_of_many_queries_has_its_own_page_and_an_executor_that_left_is_no_failure() {
+    let mut history = read(VERSION_2.lines().next().unwrap()).unwrap();
+    let query =
+        |number| Event::Query(Box::new(QueryInfo { text: format!("SELECT {number}"), ..Default::default() }));
+    let added = Event::ExecutorAdded { executor: 1, cores: 1, node: None, address: None };
+    let left = Event::ExecutorLost { executor: 1, reason: "it was not needed".into(), has_left: true };
+    (0..4).map(query).chain([added, left]).for_each(|event| history.apply(Entry { at: 0, event }));
+    for number in 0..4 {
+        assert!(page(&history, &format!("page=query&id={number}")).contains(&format!("SELECT {number}")));
+    }
+    assert!(page(&history, "page=executors").contains(">left<"));
+    assert!(!page(&history, "page=failures").contains("not needed"));
 }
 
 #[test]

@@ -78,9 +78,11 @@ impl History {
             Event::TaskEnded { task, outcome, metrics } => self.end_task(at, task, &outcome, metrics),
             Event::ExecutorAdded { executor, cores, node, address } => {
                 let place = Vec::from_iter(node.into_iter().chain(address)).join(", ");
-                self.executors.insert(executor, Executor { cores, place, loss: None, sums: Sums::default() });
+                self.executors.insert(executor, Executor { cores, place, end: None, sums: Sums::default() });
             }
-            Event::ExecutorLost { executor, reason, .. } => self.lose_executor(at, executor, reason),
+            Event::ExecutorLost { executor, reason, has_left } => {
+                self.lose_executor(at, executor, &reason, has_left)
+            }
             Event::BlockChanged { executor, rdd, partition, block } => {
                 let blocks = self.blocks.entry(rdd).or_default();
                 blocks.remove(&(partition, executor));
@@ -94,7 +96,7 @@ impl History {
                 push_bounded(&mut self.checkpoints, Checkpoint { rdd, path, bytes, took, outcome });
             }
             Event::Query(query) => {
-                let number = self.queries.back().map_or(0, |(last, _)| last + 1);
+                let number = self.queries.front().map_or(0, |(last, _)| last + 1);
                 push_bounded(&mut self.queries, (number, *query));
             }
             Event::Ended { error } => (self.ending, self.is_live) = (Some(Ending { at, error }), false),
@@ -189,12 +191,16 @@ impl History {
         [Some(&mut self.sums), stage, executor].into_iter().flatten().for_each(change);
     }
 
-    fn lose_executor(&mut self, at: Micros, id: u64, reason: String) {
-        self.note_failure(at, format!("Executor {id}"), None, &reason);
+    fn lose_executor(&mut self, at: Micros, id: u64, reason: &str, has_left: bool) {
+        if !has_left {
+            self.note_failure(at, format!("Executor {id}"), None, reason);
+        }
         self.blocks.values_mut().for_each(|blocks| blocks.retain(|(_, holder), _| *holder != id));
-        self.executors.entry(id).and_modify(|executor| executor.loss = Some(reason));
+        self.executors
+            .entry(id)
+            .and_modify(|executor| executor.end = Some(if has_left { "left" } else { "lost" }));
         let oldest =
-            self.executors.iter().rev().filter(|(_, executor)| executor.loss.is_some()).nth(KEPT_OTHERS);
+            self.executors.iter().rev().filter(|(_, executor)| executor.end.is_some()).nth(KEPT_OTHERS);
         if let Some((&oldest, _)) = oldest {
             self.executors.remove(&oldest);
         }

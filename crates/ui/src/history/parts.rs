@@ -53,7 +53,8 @@ pub struct Sums {
 pub struct Executor {
     pub cores: usize,
     pub place: String,
-    pub loss: Option<String>,
+    /// How it went, unless it is still there.
+    pub end: Option<&'static str>,
     pub sums: Sums,
 }
 

@@ -11,7 +11,7 @@ const MOST_FINDINGS: usize = 6;
 
 pub fn all(history: &History, query: &Query) -> Vec<Section> {
     let (progress, sums) = (history.progress(), history.sums());
-    let live = || history.executors.values().filter(|executor| executor.loss.is_none());
+    let live = || history.executors.values().filter(|executor| executor.end.is_none());
     let facts = vec![
         ("Started", time(history.header.started)),
         ("Duration", duration(history.ending.as_ref().map_or(history.now, |ending| ending.at))),

@@ -10,7 +10,7 @@ use crate::view::{Section, link, number, state, styled, table};
 const SHOWN_CHARACTERS: usize = 160;
 
 pub fn all(history: &History, query: &Query) -> Vec<Section> {
-    let (rows, links) = query.paged(history.queries.iter().rev());
+    let (rows, links) = query.paged(history.queries.iter());
     let queries = table(
         "",
         rows,

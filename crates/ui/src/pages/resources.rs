@@ -65,7 +65,7 @@ pub fn executors(history: &History) -> Vec<Section> {
             ("Executor", &|(id, _)| {
                 text(if **id == 0 { "0, in the driver".to_owned() } else { id.to_string() })
             }),
-            ("State", &|(_, executor)| state(if executor.loss.is_some() { "lost" } else { alive })),
+            ("State", &|(_, executor)| state(executor.end.unwrap_or(alive))),
             ("Where", &|(_, executor)| text(&executor.place)),
             ("Cores busy", &|(_, executor)| bar(executor.sums.running, 0, executor.cores)),
             ("Tasks", &|(_, executor)| if_any(executor.sums.succeeded)),
