@@ -35,18 +35,15 @@ impl Redaction {
     /// Takes note of the settings whose name looks secret, and of what their URLs grant.
     pub fn learn(&mut self, conf: &Conf) -> Result<(), ConfError> {
         let pattern = conf.get(keys::REDACTION)?.map(|pattern: String| Regex::new(&pattern)).transpose();
-        let invalid = |error: &regex_lite::Error| ConfError {
-            key: keys::REDACTION.name.into(),
-            problem: error.to_string(),
-        };
-        self.pattern = pattern.clone().unwrap_or_default().or(self.pattern.take());
-        for (key, value) in conf.0.iter().filter(|(key, _)| !names_a_kubernetes_secret(key)) {
+        // Even with a bad pattern, the usual names are learned.
+        let outcome = pattern.map(|pattern| self.pattern = pattern.or(self.pattern.take()));
+        for (key, value) in conf.0.iter().filter(|(key, _)| !shapes_pods(key)) {
             self.learn_variable(key, value);
             if self.matches_pattern(value) {
                 self.add(value);
             }
         }
-        pattern.as_ref().map(drop).map_err(invalid)
+        outcome.map_err(|error| ConfError { key: keys::REDACTION.name.into(), problem: error.to_string() })
     }
 
     /// Takes note of an environment variable, if its name looks secret.
@@ -97,8 +94,8 @@ impl Redaction {
     }
 }
 
-/// Its value is no secret, and a message about a missing Secret must show it.
-fn names_a_kubernetes_secret(key: &str) -> bool {
+/// Such a setting may name a Secret, but holds none. A message about a missing Secret must show that name.
+fn shapes_pods(key: &str) -> bool {
     key.starts_with("spark.kubernetes.") && !key.starts_with("spark.kubernetes.driverEnv.")
 }
 

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Master, Report, launch};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::error::During;
 use crate::executor::{self, panics};
@@ -76,6 +77,7 @@ pub fn run_executor() -> ExitCode {
 
 fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
     firesteel_telemetry::init_logging();
+    allow_many_sockets();
     let start = || {
         let stop = block_on(async { firesteel_telemetry::stop_requested() }).trying_to("catch signals")?;
         let process = Arc::new(Process::from_environment()?);
@@ -98,6 +100,14 @@ fn run_process(role: impl FnOnce(&Arc<Process>) -> Result<()>) -> ExitCode {
         }
     };
     if has_succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// An executor has two for each of its peers, and containers may start with room for only 1,024.
+fn allow_many_sockets() {
+    let limit = getrlimit(Resource::Nofile);
+    if let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }) {
+        tracing::warn!("cannot raise the limit on open files: {error}");
+    }
 }
 
 /// Tells whether the process has succeeded.

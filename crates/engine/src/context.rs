@@ -90,11 +90,7 @@ impl SparkContext {
                 start_executor(0)?;
             }
             // With too few partitions, no task would wait and no executor would be added.
-            let most =
-                conf.get(keys::MAX_EXECUTORS)?.filter(|_| conf.get(keys::DYNAMIC_ALLOCATION) == Ok(true));
-            let cores = conf
-                .get(keys::EXECUTOR_CORES)?
-                .saturating_mul(most.unwrap_or(conf.get(keys::EXECUTOR_INSTANCES)?));
+            let cores = conf.get(keys::EXECUTOR_CORES)?.saturating_mul(conf.planned_executors()?);
             cores.get().max(2) as usize
         };
         let shuffle_partitions = conf.get(keys::DEFAULT_PARALLELISM)?.map(NonZeroUsize::get);
@@ -200,9 +196,7 @@ impl SparkContext {
         if matches!(conf.get(keys::MASTER)?, Master::Local { .. }) {
             return Ok(());
         }
-        let initial =
-            conf.get(keys::INITIAL_EXECUTORS)?.filter(|_| conf.get(keys::DYNAMIC_ALLOCATION) == Ok(true));
-        let instances = initial.unwrap_or(conf.get(keys::EXECUTOR_INSTANCES)?.get());
+        let instances = conf.initial_executors()?;
         let wanted = (f64::from(instances) * conf.get(keys::MIN_REGISTERED_RATIO)?.0).ceil() as usize;
         let patience = conf.get(keys::MAX_REGISTRATION_WAIT)?;
         self.0.executors_awaited.call_once(|| {

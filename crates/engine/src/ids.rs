@@ -27,7 +27,7 @@ impl ExecutorId {
     pub const DRIVER: Self = Self(0);
 }
 
-/// Counts the times that shuffle output was lost. What was learned in an earlier epoch may be stale.
+/// Rises whenever shuffle output is lost or moved. What was learned in an earlier epoch may be stale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Epoch(pub u64);
 

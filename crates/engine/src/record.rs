@@ -35,6 +35,14 @@ pub(crate) fn deferring_error<T: 'static>(opened: Result<Chunks<T>>) -> Chunks<T
     opened.unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
 }
 
+/// A damaged file fails its task once. `forget` is then called, so that the retry computes the records anew.
+pub(crate) fn forgetting_on_error<T: 'static>(
+    opened: Result<Chunks<T>>,
+    forget: impl Fn() + 'static,
+) -> Chunks<T> {
+    Box::new(deferring_error(opened).map(move |chunk| chunk.inspect_err(|_| forget())))
+}
+
 pub(crate) fn chunked_by<T>(
     len: usize,
     records: impl IntoIterator<Item = T, IntoIter: 'static>,

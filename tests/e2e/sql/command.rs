@@ -61,6 +61,16 @@ fn secrets_among_the_settings_are_not_shown() {
 }
 
 #[test]
+fn executors_reach_more_peers_than_the_soft_limit_on_open_files_allows() {
+    let query = "SELECT count(*) AS n FROM (SELECT /*+ REPARTITION(24, id) */ id FROM range(0, 9000, 1, 24)) WHERE rand() < 2";
+    let script = r#"ulimit -Sn 32 && "$0" sql --master 'local-cluster[12,1,256]' --format csv -e "$1""#;
+    let sandbox = Sandbox::new();
+    let finished = Finished::run(sandbox.command("sh").args(["-c", script, FIRESTEEL, query]), "");
+    assert!(!finished.stderr.contains("WARN"), "{}", finished.stderr);
+    assert_eq!(finished.output(), "n\n9000\n");
+}
+
+#[test]
 fn joins_sorts_and_aggregates_larger_than_memory_spill_and_the_event_log_has_their_plans() {
     let (sandbox, wide) =
         (Sandbox::new(), "(SELECT id % 2 AS k, id, concat(id, repeat('x', 2000)) AS s FROM range(30000))");

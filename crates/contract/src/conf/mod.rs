@@ -8,6 +8,7 @@ mod value;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
@@ -73,6 +74,21 @@ impl Conf {
             self.with_prefix(&prefix).map(|(key, value)| (format!("{}{key}", keys::S3), value.to_owned())),
         );
         conf
+    }
+
+    /// How many executors a launcher starts with.
+    pub fn initial_executors(&self) -> Result<u32, ConfError> {
+        Ok(self.if_dynamic(keys::INITIAL_EXECUTORS)?.unwrap_or(self.get(keys::EXECUTOR_INSTANCES)?.get()))
+    }
+
+    /// How many executors to plan for: the most that dynamic allocation may reach, or else the stated number.
+    pub fn planned_executors(&self) -> Result<NonZeroU32, ConfError> {
+        Ok(self.if_dynamic(keys::MAX_EXECUTORS)?.unwrap_or(self.get(keys::EXECUTOR_INSTANCES)?))
+    }
+
+    /// The value of a setting that holds only under dynamic allocation.
+    pub fn if_dynamic<T: Value>(&self, key: Key<Option<T>>) -> Result<Option<T>, ConfError> {
+        if self.get(keys::DYNAMIC_ALLOCATION)? { self.get(key) } else { Ok(None) }
     }
 
     /// Refuses a value of the wrong type, and any setting that the native engine would be wrong to ignore.

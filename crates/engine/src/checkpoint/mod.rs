@@ -106,7 +106,7 @@ impl Checkpoints {
         Ok(earlier.clone().unwrap_or_default())
     }
 
-    /// What a checkpoint of `node` is known by, or why no attempt could trust one.
+    /// What a checkpoint of this lineage is known by, or why no attempt could trust one.
     pub fn fingerprint(&self, lineage: Fingerprint) -> Result<Result<String, &'static str>> {
         let surroundings = match self.surroundings.get() {
             Some(known) => *known,

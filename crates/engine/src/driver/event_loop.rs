@@ -85,7 +85,7 @@ fn policy(conf: &Conf) -> Result<Policy> {
         speculation: conf.get(keys::SPECULATION)?.then_some(speculation),
         elasticity: Elasticity {
             cores: conf.get(keys::EXECUTOR_CORES)?.get() as usize,
-            initial: conf.get(keys::INITIAL_EXECUTORS)?.unwrap_or(0) as usize,
+            initial: conf.initial_executors()? as usize,
             backlog: conf.get(keys::BACKLOG_TIMEOUT)?,
             idle: conf.get(keys::IDLE_TIMEOUT)?,
             idle_with_cache: conf.get(keys::CACHED_IDLE_TIMEOUT)?,

@@ -1,13 +1,15 @@
-//! Runs tasks, each on a thread of its own, and keeps what they cache and shuffle.
+//! Runs tasks on a thread for each core, and keeps what they cache and shuffle.
 
 mod adoption;
 mod blocks;
+mod grpc;
 mod metrics;
 pub mod panics;
 mod remote;
 mod runner;
 mod service;
 mod task;
+mod totals;
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -33,9 +35,9 @@ use crate::{Error, Result};
 use metrics::Metrics;
 use runner::{Assignment, Runner, Stage};
 
-pub use metrics::TaskTotals;
 pub use remote::{Departure, serve};
 pub use task::{Compute, TaskContext};
+pub use totals::TaskTotals;
 
 pub type Segments = Box<dyn Iterator<Item = Result<Segment>>>;
 
@@ -81,6 +83,8 @@ pub struct Executor {
     /// A flag for each running task, which is raised to kill it.
     kill_flags: Mutex<HashMap<TaskId, Arc<AtomicBool>>>,
     locations: Mutex<HashMap<ShuffleId, (Epoch, Holdings)>>,
+    /// Held while the driver is asked. `locations` must not be, for a driver in this process locks that to release.
+    locating: Mutex<()>,
     /// What a task must find in the folder of added files.
     files: Mutex<Catalog>,
     services: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -112,7 +116,6 @@ impl Executor {
                 metrics.evictions.clone(),
             ),
             metrics,
-
             pool,
             broadcasts: Broadcasts::default(),
             map_outputs,
@@ -120,6 +123,7 @@ impl Executor {
             stages: Mutex::default(),
             kill_flags: Mutex::default(),
             locations: Mutex::default(),
+            locating: Mutex::default(),
             files: Mutex::default(),
             services: Mutex::default(),
         }))
@@ -165,6 +169,7 @@ impl Executor {
 
     /// Where a shuffle's outputs are. The driver is asked once in each epoch.
     pub fn locate(&self, shuffle: ShuffleId, epoch: Epoch) -> Result<Holdings> {
+        let _turn = self.locating.lock();
         if let Some((_, holdings)) = self.locations.lock().get(&shuffle).filter(|(asked, _)| *asked >= epoch)
         {
             return Ok(holdings.clone());

@@ -1,37 +1,32 @@
-//! An executor in a process of its own: finds its driver, obeys it, and talks to it and its peers over gRPC.
+//! An executor in a process of its own: finds its driver, obeys it, and departs.
 
-use std::collections::HashMap;
+use std::fs;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, iter};
 
-use bytes::Bytes;
+use backon::{ExponentialBuilder, Retryable};
 use firesteel_contract::conf::keys;
 use firesteel_contract::launch;
-use parking_lot::Mutex;
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::service::Routes;
 use tonic::transport::Channel;
-use tonic::{Response, Status, Streaming};
 
+use super::Executor;
+use super::grpc::{Grpc, failure};
 use super::service::BlockService;
-use super::{Executor, Segments, Transport};
 use crate::error::During;
-use crate::files::records::Frames;
-use crate::ids::{BlockId, ExecutorId, ShuffleId};
+use crate::ids::ExecutorId;
 use crate::process::{Process, variable};
-use crate::rpc::messages::{Command, ExecutorInfo, Fetch, FilePiece, Holders, Located, SliceId, Update};
-use crate::rpc::{self, BlocksClient, BlocksServer, DriverClient, MAX_MESSAGE_BYTES, Network};
-use crate::runtime::{RUNTIME, block_on};
+use crate::rpc::messages::{Command, ExecutorInfo, Update};
+use crate::rpc::{self, BlocksServer, DriverClient, MAX_MESSAGE_BYTES, Network};
 use crate::{Error, Result, closure};
 
 /// A connection made before the driver's Service is routed gets no answer, so a try must be short.
 const DRIVER_CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_millis(250);
-const PEER_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Lets an executor that is told to stop hand over first.
 #[derive(Default)]
@@ -63,13 +58,8 @@ pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
     let _ = updates.send(Update::Hello { executor: info.clone(), fingerprint: closure::fingerprint()? });
 
     let mut driver =
-        DriverClient::new(connect(process, &network).await).max_decoding_message_size(MAX_MESSAGE_BYTES);
-    let transport = Grpc {
-        network: network.clone(),
-        driver: driver.clone(),
-        updates: updates.clone(),
-        peers: Mutex::default(),
-    };
+        DriverClient::new(connect(process, &network).await?).max_decoding_message_size(MAX_MESSAGE_BYTES);
+    let transport = Grpc::new(network.clone(), driver.clone(), updates.clone());
     let executor = Executor::start(&info, conf.get(keys::EXECUTOR_MEMORY)?, process, Box::new(transport))?;
     network.serve(listener, Routes::new(BlocksServer::new(BlockService(executor.clone()))))?;
 
@@ -99,20 +89,20 @@ pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
 
 /// Executors start at the same moment as their driver, which may wait long for a node or an image.
 /// So this tries for as long as it takes; the launcher ends executors whose driver has ended.
-async fn connect(process: &Process, network: &Network) -> Channel {
-    let (mut pause, mut last_warning) = (Duration::from_millis(1), Instant::now());
-    loop {
-        match try_connect(process, network).await {
-            Ok(channel) => return channel,
-            Err(error) if last_warning.elapsed() > Duration::from_secs(15) => {
-                tracing::warn!("still waiting for the driver: {error}");
-                last_warning = Instant::now();
-            }
-            Err(_) => {}
+async fn connect(process: &Process, network: &Network) -> Result<Channel> {
+    let pauses = ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(1))
+        .with_factor(1.5)
+        .with_max_delay(LONGEST_RETRY_PAUSE)
+        .without_max_times();
+    let mut last_warning = Instant::now();
+    let warn = |error: &Error, _| {
+        if last_warning.elapsed() > Duration::from_secs(15) {
+            tracing::warn!("still waiting for the driver: {error}");
+            last_warning = Instant::now();
         }
-        sleep(pause).await;
-        pause = LONGEST_RETRY_PAUSE.min(pause * 3 / 2);
-    }
+    };
+    (|| try_connect(process, network)).retry(pauses).notify(warn).await
 }
 
 async fn try_connect(process: &Process, network: &Network) -> Result<Channel> {
@@ -125,89 +115,4 @@ async fn try_connect(process: &Process, network: &Network) -> Result<Channel> {
     };
     let connected = network.endpoint(&address)?.connect_timeout(DRIVER_CONNECT_TIMEOUT).connect().await;
     connected.map_err(|error| Error::Peer(format!("cannot connect to {address}: {}", rpc::describe(&error))))
-}
-
-fn failure(what: &str) -> impl Fn(Status) -> Error {
-    move |status| Error::Peer(format!("{what}: {}", rpc::describe_status(&status)))
-}
-
-struct Grpc {
-    network: Network,
-    driver: DriverClient<Channel>,
-    updates: mpsc::UnboundedSender<Update>,
-    peers: Mutex<HashMap<ExecutorId, BlocksClient<Channel>>>,
-}
-
-impl Grpc {
-    fn peer(&self, &ExecutorInfo { id, address, .. }: &ExecutorInfo) -> Result<BlocksClient<Channel>> {
-        let mut peers = self.peers.lock();
-        if let Some(client) = peers.get(&id) {
-            return Ok(client.clone());
-        }
-        let _context = RUNTIME.enter();
-        let channel = self
-            .network
-            .endpoint(&address.ok_or(Error::Stopped)?.to_string())?
-            .connect_timeout(PEER_CONNECT_TIMEOUT)
-            .connect_lazy();
-        Ok(peers
-            .entry(id)
-            .or_insert(BlocksClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES))
-            .clone())
-    }
-}
-
-impl Transport for Grpc {
-    fn report(&self, update: Update) {
-        let _ = self.updates.send(update);
-    }
-
-    fn locate(&self, shuffle: ShuffleId) -> Result<Located> {
-        let reply = block_on(self.driver.clone().locate(shuffle));
-        Ok(reply.map_err(failure("cannot ask the driver for shuffle locations"))?.into_inner())
-    }
-
-    fn file(&self, piece: FilePiece) -> Result<Bytes> {
-        let reply = block_on(self.driver.clone().file(piece));
-        Ok(reply.map_err(failure("cannot fetch a file from the driver"))?.into_inner())
-    }
-
-    fn slice(&self, id: SliceId) -> Result<Bytes> {
-        let reply = block_on(self.driver.clone().slice(id));
-        Ok(reply.map_err(failure("cannot fetch a partition from the driver"))?.into_inner())
-    }
-
-    fn holders(&self, block: BlockId) -> Result<Holders> {
-        let reply = block_on(self.driver.clone().holders(block));
-        Ok(reply.map_err(failure("cannot ask the driver for a cached partition"))?.into_inner())
-    }
-
-    fn fetch(&self, peer: &ExecutorInfo, fetch: Fetch) -> Result<Segments> {
-        let mut client = self.peer(peer)?;
-        Ok(Box::new(receive(async move { client.fetch(fetch).await })))
-    }
-
-    fn block(&self, peer: &ExecutorInfo, block: BlockId) -> Result<Frames> {
-        let mut client = self.peer(peer)?;
-        Ok(Box::new(receive(async move { client.borrow(block).await })))
-    }
-}
-
-/// Starts a call, and runs a few messages ahead of its reader.
-fn receive<T: Send + 'static>(
-    call: impl Future<Output = Result<Response<Streaming<T>>, Status>> + Send + 'static,
-) -> impl Iterator<Item = Result<T>> + Send {
-    let (sender, mut messages) = mpsc::channel(4);
-    RUNTIME.spawn(async move {
-        let transfer = async {
-            let mut stream = call.await?.into_inner();
-            while let Some(message) = stream.message().await?
-                && sender.send(Ok(Some(message))).await.is_ok()
-            {}
-            Ok(None)
-        };
-        let _ = sender.send(transfer.await.map_err(failure("the transfer failed"))).await;
-    });
-    // The end is a message of its own, so a transfer that is cut off never reads as complete.
-    iter::from_fn(move || messages.blocking_recv().unwrap_or(Err(Error::Stopped)).transpose()).fuse()
 }

@@ -4,13 +4,13 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 use std::time::Instant;
 
+use firesteel_telemetry::event::micros;
 use parking_lot::Mutex;
 
 use super::{Executor, TaskContext};
 use crate::error::During;
 use crate::ids::{ExecutorId, RddId};
 use crate::lineage::{AnyCompute, PlannedRdd, StagePlan, Work};
-use crate::monitor::micros;
 use crate::rpc::MAX_MESSAGE_BYTES;
 use crate::rpc::messages::{TaskEnd, TaskFailure, TaskSpec, TaskSuccess, Update, summarize};
 use crate::{Error, Result, StorageLevel, shared};

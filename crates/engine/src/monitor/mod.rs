@@ -15,7 +15,7 @@ use std::{mem, thread};
 
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Report, abbreviate, totals};
-use firesteel_telemetry::event::{Entry, Event, Header, Micros, VERSION};
+use firesteel_telemetry::event::{Entry, Event, Header, VERSION, micros};
 use firesteel_telemetry::secrets;
 use firesteel_ui::History;
 use parking_lot::{Mutex, MutexGuard};
@@ -135,8 +135,4 @@ fn keep_up(monitor: &Weak<Monitor>) {
         monitor.bar.iter().for_each(|bar| bar.show(oldest.as_ref()));
         monitor.log.iter().for_each(EventLog::flush_if_due);
     }
-}
-
-pub fn micros(duration: Duration) -> Micros {
-    duration.as_micros() as Micros
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use firesteel_telemetry::event::{CheckpointOutcome, Event};
+use firesteel_telemetry::event::{CheckpointOutcome, Event, micros};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::objects::{self, Folder};
@@ -11,7 +11,6 @@ use super::{Rdd, Shape};
 use crate::files::staging::{self, Staging};
 use crate::ids::RddId;
 use crate::lineage::{Checkpoint, Fingerprint, Moment, Node, Recipe, Saved};
-use crate::monitor::micros;
 use crate::{Data, Error, Result, SparkContext};
 
 impl<T: Data> Rdd<T> {

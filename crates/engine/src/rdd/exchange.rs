@@ -11,9 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rdd, Shape, recipe};
 use crate::codec::Block;
-use crate::lineage::{Code, Dependency, Resource, Shuffle, Work};
-use crate::record::deferring_error;
-use crate::{Chunks, Data, Portable, Result, SparkContext, TaskContext, shuffle};
+use crate::lineage::{Dependency, Shuffle};
+use crate::{Result, SparkContext, shuffle};
 
 /// The output of a shuffle's map side, in buckets. What an executor loses of it is computed again.
 ///
@@ -67,17 +66,10 @@ struct Sizes(Vec<Size>);
 impl<T: Block> Rdd<(usize, T)> {
     /// Computes the blocks now, and keeps each in the bucket that it is paired with. [`Exchange`] has an example.
     pub fn exchange(&self, buckets: usize) -> Result<Exchange<T>> {
-        let (id, total) = (self.spark.next_shuffle(), self.spark.metric::<Sizes>());
-        let write =
-            Code::new((self.handle(), id, buckets, total.clone()), |(parent, id, buckets, total)| -> Work {
-                Box::new(move |task| {
-                    let blocks = parent.read(task, task.partition())?;
-                    total.add(Sizes(shuffle::write_blocks(task, id, buckets, blocks)?));
-                    Ok(Vec::new())
-                })
-            });
-        let lease = self.spark.driver().lease(Resource::Shuffle(id));
-        let shuffle = Arc::new(Shuffle { id, parent: self.node.clone(), write, _lease: lease });
+        let total = self.spark.metric::<Sizes>();
+        let shuffle = self.map_side((buckets, total.clone()), |(buckets, total), task, id, blocks| {
+            shuffle::write_blocks(task, id, *buckets, blocks).map(|sizes| total.add(Sizes(sizes)))
+        });
         let exchange =
             Exchange { spark: self.spark.clone(), shuffle, sizes: Arc::default(), block: PhantomData };
         let nothing = exchange.read(vec![Slice { buckets: 0..0, maps: 0..0 }]);
@@ -112,42 +104,6 @@ impl<T: Block> Exchange<T> {
             shuffle::read_blocks::<T>(&task.only(Some(maps)), *id, buckets)
         });
         Rdd::define(&self.spark, shape, recipe)
-    }
-}
-
-impl<T: Data> Rdd<T> {
-    /// As [`map_chunks`](Self::map_chunks), with a second input: the same partition of `other`, or its only one.
-    /// That is not computed unless it is read.
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// let (numbers, end) = (spark.parallelize([1, 2], 2)?, spark.parallelize([0], 1)?);
-    /// let ended = numbers.map_chunks_beside(&end, "end", (), |_, _, _, own, end| Ok(Box::new(own.chain(end))));
-    /// assert_eq!(ended.collect()?, [1, 0, 2, 0]);
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn map_chunks_beside<C: Data>(
-        &self,
-        other: &Self,
-        name: &'static str,
-        captured: C,
-        f: impl Fn(Arc<C>, &TaskContext, usize, Chunks<T>, Chunks<T>) -> Result<Chunks<T>> + Portable,
-    ) -> Self {
-        let is_single = other.num_partitions() == 1;
-        let mut recipe = recipe(
-            vec![self.one_to_one(), if is_single { other.whole() } else { other.one_to_one() }],
-            (self.handle(), other.handle(), is_single, Arc::new(captured)),
-            move |(own, other, is_single, captured), task, partition| {
-                let (other, reader) = (other.clone(), task.clone());
-                let index = if *is_single { 0 } else { partition };
-                let other = iter::once_with(move || deferring_error(other.read(&reader, index))).flatten();
-                f(captured.clone(), task, partition, own.read(task, partition)?, Box::new(other))
-            },
-        );
-        if !is_single && other.num_partitions() != self.num_partitions() {
-            recipe.compute.shipped = Err(format!("cannot read {other:?} beside {self:?}"));
-        }
-        self.combined_with(other, Shape::new(name, self.num_partitions()), recipe)
     }
 }
 

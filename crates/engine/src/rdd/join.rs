@@ -1,14 +1,10 @@
 //! Operators that match two datasets by key. A side that is already partitioned by key stays where it is.
 
-use std::iter;
-
 use itertools::iproduct;
 
-use super::narrow::ON_VALUES;
 use super::{Handle, Rdd, Shape, recipe};
 use crate::memory::join::{self, or_none};
 use crate::partitioner::Partitioning;
-use crate::record::chunked;
 use crate::{Chunks, Data, HashPartitioner, Key, Portable, Records, Result, TaskContext};
 
 /// A key with a value from each side.
@@ -129,24 +125,6 @@ impl<K: Key, V: Data> Rdd<(K, V)> {
         );
         recipe.is_divisible = is_divisible;
         self.combined_with(other, Shape::keyed(name, &partitioning), recipe)
-    }
-}
-
-impl<K: Data, V: Data> Rdd<(K, V)> {
-    /// Replaces each value with those that `f` gives for it, under the same key.
-    ///
-    /// ```
-    /// # let spark = firesteel_engine::SparkContext::local(2)?;
-    /// assert_eq!(spark.parallelize([('a', 2)], 1)?.flat_map_values(|n| 0..n).collect()?, [('a', 0), ('a', 1)]);
-    /// # Ok::<(), firesteel_engine::Error>(())
-    /// ```
-    pub fn flat_map_values<I>(&self, f: impl Fn(V) -> I + Portable) -> Rdd<(K, I::Item)>
-    where
-        I: IntoIterator<Item: Data> + 'static,
-    {
-        self.narrow("flat_map_values", ON_VALUES, (), move |_, _, _, chunks| {
-            Ok(chunked(Records::new(chunks).flat_map(move |(key, value)| iter::repeat(key).zip(f(value)))))
-        })
     }
 }
 

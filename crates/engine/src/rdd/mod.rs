@@ -1,5 +1,5 @@
 //! The [`Rdd`] type and its operators, one family to a file. All are built on two constructors:
-//! [`Rdd::define`] here, for a narrow step, and `shuffle`, for a wide one.
+//! [`Rdd::define`] here, for a narrow step, and `map_side`, for a wide one.
 
 mod actions;
 mod by_key;

@@ -17,7 +17,7 @@ pub(super) struct Traits {
 }
 
 pub(super) const ON_RECORDS: Traits = Traits { keeps_keys: false, is_record_wise: true };
-pub(super) const ON_VALUES: Traits = Traits { keeps_keys: true, is_record_wise: true };
+const ON_VALUES: Traits = Traits { keeps_keys: true, is_record_wise: true };
 pub(super) const ON_PARTITIONS: Traits = Traits { keeps_keys: false, is_record_wise: false };
 pub(super) const ON_GROUPS: Traits = Traits { keeps_keys: true, is_record_wise: false };
 
@@ -256,6 +256,22 @@ impl<T: Data> Rdd<T> {
 }
 
 impl<K: Data, V: Data> Rdd<(K, V)> {
+    /// Replaces each value with those that `f` gives for it, under the same key.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// assert_eq!(spark.parallelize([('a', 2)], 1)?.flat_map_values(|n| 0..n).collect()?, [('a', 0), ('a', 1)]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn flat_map_values<I>(&self, f: impl Fn(V) -> I + Portable) -> Rdd<(K, I::Item)>
+    where
+        I: IntoIterator<Item: Data> + 'static,
+    {
+        self.narrow("flat_map_values", ON_VALUES, (), move |_, _, _, chunks| {
+            Ok(chunked(Records::new(chunks).flat_map(move |(key, value)| iter::repeat(key).zip(f(value)))))
+        })
+    }
+
     /// Applies `f` to each value. The keys stay, so a later join or aggregation needs no new shuffle.
     ///
     /// ```

@@ -1,10 +1,11 @@
-//! Operators that change which partition records lie in. Every shuffle starts here.
+//! Operators that change which partition records lie in.
 
 use std::iter;
 use std::sync::Arc;
 
 use super::{Rdd, Shape, recipe};
 use crate::hash::partition_of;
+use crate::ids::ShuffleId;
 use crate::lineage::{Code, Dependency, Resource, Shuffle, Work};
 use crate::partitioner::Partitioning;
 use crate::{Chunks, Data, HashPartitioner, Key, Partitioner, Portable, Result, TaskContext, shuffle};
@@ -77,24 +78,32 @@ impl<T: Data> Rdd<T> {
                 recipe(Vec::new(), (), |(), _, _| Ok(Box::new(iter::empty()) as Chunks<T>)),
             );
         }
-        let id = self.spark.next_shuffle();
-        let write = Code::new(
-            (self.handle(), id, shape.partitions, captured),
-            move |(parent, id, partitions, captured)| -> Work {
-                Box::new(move |task| {
-                    let records = parent.read(task, task.partition())?;
-                    shuffle::write(task, id, partitions, records, router(&captured, task)?)
-                        .map(|()| Vec::new())
-                })
-            },
-        );
-        let lease = self.spark.driver().lease(Resource::Shuffle(id));
-        let dependency =
-            Dependency::Shuffle(Arc::new(Shuffle { id, parent: self.node.clone(), write, _lease: lease }));
-        let mut recipe =
-            recipe(vec![dependency], id, |id, task, partition| shuffle::read::<T>(task, *id, partition));
+        let shuffle =
+            self.map_side((shape.partitions, captured), move |(partitions, captured), task, id, records| {
+                shuffle::write(task, id, *partitions, records, router(captured, task)?)
+            });
+        let id = shuffle.id;
+        let mut recipe = recipe(vec![Dependency::Shuffle(shuffle)], id, |id, task, partition| {
+            shuffle::read::<T>(task, *id, partition)
+        });
         recipe.is_divisible = true;
         Self::define(&self.spark, shape, recipe)
+    }
+
+    /// A shuffle whose map tasks each give `write` a partition.
+    pub(super) fn map_side<C: Data>(
+        &self,
+        captured: C,
+        write: impl Fn(&C, &TaskContext, ShuffleId, Chunks<T>) -> Result<()> + Portable,
+    ) -> Arc<Shuffle> {
+        let id = self.spark.next_shuffle();
+        let write = Code::new((self.handle(), id, captured), move |(parent, id, captured)| -> Work {
+            Box::new(move |task| {
+                write(&captured, task, id, parent.read(task, task.partition())?).map(|()| Vec::new())
+            })
+        });
+        let lease = self.spark.driver().lease(Resource::Shuffle(id));
+        Arc::new(Shuffle { id, parent: self.node.clone(), write, _lease: lease })
     }
 
     /// How many partitions a shuffle of this dataset has, unless the caller says.

@@ -1,13 +1,48 @@
 //! Operators that put two datasets together by position.
 
 use std::iter;
+use std::sync::Arc;
 
 use super::{Rdd, Shape, recipe};
 use crate::lineage::Dependency;
-use crate::record::chunked;
-use crate::{Chunks, Data, Error, Portable, Records, Result};
+use crate::record::{chunked, deferring_error};
+use crate::{Chunks, Data, Error, Portable, Records, Result, TaskContext};
 
 impl<T: Data> Rdd<T> {
+    /// As [`map_chunks`](Self::map_chunks), with a second input: the same partition of `other`, or its only one.
+    /// That is not computed unless it is read.
+    ///
+    /// ```
+    /// # let spark = firesteel_engine::SparkContext::local(2)?;
+    /// let (numbers, end) = (spark.parallelize([1, 2], 2)?, spark.parallelize([0], 1)?);
+    /// let ended = numbers.map_chunks_beside(&end, "end", (), |_, _, _, own, end| Ok(Box::new(own.chain(end))));
+    /// assert_eq!(ended.collect()?, [1, 0, 2, 0]);
+    /// # Ok::<(), firesteel_engine::Error>(())
+    /// ```
+    pub fn map_chunks_beside<C: Data>(
+        &self,
+        other: &Self,
+        name: &'static str,
+        captured: C,
+        f: impl Fn(Arc<C>, &TaskContext, usize, Chunks<T>, Chunks<T>) -> Result<Chunks<T>> + Portable,
+    ) -> Self {
+        let is_single = other.num_partitions() == 1;
+        let mut recipe = recipe(
+            vec![self.one_to_one(), if is_single { other.whole() } else { other.one_to_one() }],
+            (self.handle(), other.handle(), is_single, Arc::new(captured)),
+            move |(own, other, is_single, captured), task, partition| {
+                let (other, reader) = (other.clone(), task.clone());
+                let index = if *is_single { 0 } else { partition };
+                let other = iter::once_with(move || deferring_error(other.read(&reader, index))).flatten();
+                f(captured.clone(), task, partition, own.read(task, partition)?, Box::new(other))
+            },
+        );
+        if !is_single && other.num_partitions() != self.num_partitions() {
+            recipe.compute.shipped = Err(format!("cannot read {other:?} beside {self:?}"));
+        }
+        self.combined_with(other, Shape::new(name, self.num_partitions()), recipe)
+    }
+
     /// This dataset's partitions, and then those of `other`. Duplicates stay.
     ///
     /// ```

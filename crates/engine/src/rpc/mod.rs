@@ -31,8 +31,11 @@ pub use generated::driver_server::{Driver, DriverServer};
 /// The most that one message may hold: a task's result, a slice or a record.
 pub const MAX_MESSAGE_BYTES: usize = i32::MAX as usize;
 
-/// How far a fetch runs ahead of the task that reads it.
+/// How far a stream runs ahead of its reader.
 const STREAM_WINDOW: u32 = 2 << 20;
+/// A task fetches from all executors at once, and they share this much of a lead, down to the least for each.
+const FETCH_WINDOWS: u32 = 64 << 20;
+const LEAST_FETCH_WINDOW: u32 = 64 << 10;
 
 /// Tasks share connections and leave streams unread while they read others. If those could fill a
 /// connection's window, two tasks could wait for each other, so it is as large as HTTP/2 allows.
@@ -45,6 +48,8 @@ pub struct Network {
     identity: Identity,
     heartbeat: Duration,
     timeout: Duration,
+    /// For a stream from another executor.
+    pub fetch_window: u32,
 }
 
 impl Network {
@@ -54,6 +59,8 @@ impl Network {
             identity: Identity::from_pem(&credentials.certificate, &credentials.key),
             heartbeat: conf.get(keys::HEARTBEAT_INTERVAL)?,
             timeout: conf.get(keys::NETWORK_TIMEOUT)?,
+            fetch_window: (FETCH_WINDOWS / conf.planned_executors()?.get())
+                .clamp(LEAST_FETCH_WINDOW, STREAM_WINDOW),
         })
     }
 

@@ -50,16 +50,9 @@ impl Blocks {
 
     /// Forgets what an executor holds, and returns what that was.
     pub fn discard(&mut self, executor: ExecutorId) -> Vec<BlockId> {
-        let mut lost = Vec::new();
-        for (&rdd, partitions) in &mut self.rdds {
-            for (&partition, held) in partitions {
-                lost.extend(
-                    held.holders
-                        .extract_if(.., |holder| *holder == executor)
-                        .map(|_| BlockId { rdd, partition }),
-                );
-            }
-        }
+        let lost = self.held_by(executor);
+        let all = self.rdds.values_mut().flat_map(|partitions| partitions.values_mut());
+        all.for_each(|held| held.holders.retain(|holder| *holder != executor));
         lost
     }
 

@@ -10,7 +10,7 @@ use super::{Budget, MapOutputStore, Reservation, StorageLevel};
 use crate::files::records::{self, Frames};
 use crate::files::scratch::Scratch;
 use crate::ids::{BlockId, RddId};
-use crate::record::deferring_error;
+use crate::record::forgetting_on_error;
 use crate::rpc::messages::BlockUpdate;
 use crate::{Chunks, Data, Result};
 
@@ -61,7 +61,7 @@ impl Cache {
             // The driver forgets an executor's blocks when a fetch from it fails.
             report((id, Some(block.status)));
             let bytes = block.status.bytes;
-            return Ok((forgetting_on_error(block, shared.clone()), bytes));
+            return Ok((read_block(block, shared.clone()), bytes));
         }
         let kept = match miss()? {
             Miss::Borrowed(chunks) => return Ok((chunks, 0)),
@@ -183,12 +183,6 @@ impl Cache {
     }
 }
 
-/// A block whose file is damaged fails its task once. The retry computes it anew.
-fn forgetting_on_error<T: Data>(block: Arc<Block>, slot: Arc<Slot>) -> Chunks<T> {
-    let chunks = deferring_error(block.read());
-    Box::new(chunks.inspect(move |chunk| {
-        if chunk.is_err() {
-            *slot.lock() = None;
-        }
-    }))
+fn read_block<T: Data>(block: Arc<Block>, slot: Arc<Slot>) -> Chunks<T> {
+    forgetting_on_error(block.read(), move || *slot.lock() = None)
 }

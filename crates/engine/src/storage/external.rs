@@ -10,6 +10,7 @@ use crate::files::store::Site;
 use crate::files::{location, records, staging};
 use crate::ids::{BlockId, RddId};
 use crate::process::Process;
+use crate::record::forgetting_on_error;
 use crate::{Chunks, Data, Error, Result, TaskContext};
 
 const FILE: &str = "records";
@@ -45,13 +46,9 @@ pub fn get_or_compute<T: Data>(
         }
     };
     task.measure(|metrics| metrics.input_bytes += file.len);
-    // A damaged file fails its task once. The retry computes it anew.
-    let chunks = crate::record::deferring_error(records::read(stores.open(&file, 0)?, path));
-    Ok(Box::new(chunks.inspect(move |chunk| {
-        if chunk.is_err() {
-            let _ = store.remove(&site.files);
-        }
-    })))
+    Ok(forgetting_on_error(records::read(stores.open(&file, 0)?, path), move || {
+        drop(store.remove(&site.files))
+    }))
 }
 
 /// Removes one dataset's blocks, or all.

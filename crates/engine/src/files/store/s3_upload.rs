@@ -87,7 +87,7 @@ impl Drop for Upload {
     fn drop(&mut self) {
         if let Some(note) = self.part.as_ref().and_then(|part| key(&part.draft).ok()) {
             self.sending.iter().for_each(JoinHandle::abort);
-            let _ = block_on(async { end(&self.client, &self.key, &self.id, &note).await });
+            let _ = block_on(end(&self.client, &self.key, &self.id, &note));
         }
     }
 }
