@@ -1,5 +1,9 @@
 //! The operator's settings. `charts/firesteel/values.yaml` explains each.
 
+use std::fs;
+use std::path::Path;
+
+use anyhow::Context;
 use firesteel_api::resource::{Engine, PullPolicy, SparkApplicationSpec, StringMap};
 use firesteel_api::{Application, Invalid};
 use k8s_openapi::api::networking::v1::IngressTLS;
@@ -94,6 +98,13 @@ impl Default for Config {
 }
 
 impl Config {
+    /// The settings in a file of JSON, or with no file the defaults.
+    pub fn read(path: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(path) = path else { return Ok(Self::default()) };
+        let read = || anyhow::Ok(Self::from_json(&serde_json::from_slice(&fs::read(path)?)?)?);
+        read().with_context(|| path.display().to_string())
+    }
+
     /// Reads the settings. Defaults that would fail every application are refused here.
     pub fn from_json(json: &Value) -> Result<Self, Invalid> {
         let config: Self = Invalid::decode("", json)?;

@@ -1,9 +1,7 @@
 //! The `firesteel-operator` binary.
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::Parser;
 use firesteel_operator::{Config, controller};
 
@@ -20,12 +18,5 @@ struct Arguments {
 async fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
     firesteel_telemetry::init_logging();
-    let config = match arguments.config {
-        None => Config::default(),
-        Some(path) => {
-            let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            Config::from_json(&serde_json::from_slice(&text)?).with_context(|| path.display().to_string())?
-        }
-    };
-    controller::run(config).await
+    controller::run(Config::read(arguments.config.as_deref())?).await
 }

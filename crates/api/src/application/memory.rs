@@ -27,11 +27,10 @@ impl Memory {
                 "this is less than 1m; a bare number counts mebibytes",
             ));
         }
-        let is_script = matches!(app.spec.language, Language::Python | Language::R);
         let factor = app
             .parsed_setting(&format!("spark.{role}.memoryOverheadFactor"))?
             .or(app.parsed_setting("spark.kubernetes.memoryOverheadFactor")?)
-            .unwrap_or(if is_script { 0.4 } else { 0.1 });
+            .unwrap_or(app.default_overhead_factor());
         let floor = mib(&format!("spark.{role}.minMemoryOverhead"))?.unwrap_or(384);
         let overhead =
             mib(&format!("spark.{role}.memoryOverhead"))?.unwrap_or(floor.max((factor * heap as f64) as u64));
@@ -41,7 +40,7 @@ impl Memory {
             if app.parsed_setting("spark.memory.offHeap.enabled")? == Some(true) {
                 total += app.parsed_setting("spark.memory.offHeap.size")?.map_or(0, ByteSize::as_mib);
             }
-            if app.spec.language == Language::Python {
+            if app.language() == Language::Python {
                 total += mib("spark.executor.pyspark.memory")?.unwrap_or(0);
             }
         }

@@ -15,7 +15,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use crate::Invalid;
 use crate::resource::{
-    DriverSpec, Engine, ExecutorSpec, PodFields, RestartPolicy, SparkApplicationSpec, StringMap,
+    DriverSpec, Engine, ExecutorSpec, Language, PodFields, RestartPolicy, SparkApplicationSpec, StringMap,
 };
 
 pub use launch::{Launch, Process, Site};
@@ -112,6 +112,22 @@ impl Application {
         Ok(application)
     }
 
+    /// Its language. `spark-submit` goes by the file's ending, and so must a manifest with the wrong `type`.
+    pub fn language(&self) -> Language {
+        match &self.program {
+            _ if self.engine == Engine::Native => self.spec.language,
+            Program::File(file) if file.ends_with(".py") => Language::Python,
+            Program::File(file) if file.ends_with(".R") || file.ends_with(".r") => Language::R,
+            Program::Source(_) => self.spec.language,
+            _ => Language::Java,
+        }
+    }
+
+    /// The memory that a pod has beyond the heap, as a share of that, where no setting says.
+    pub fn default_overhead_factor(&self) -> f64 {
+        if matches!(self.language(), Language::Python | Language::R) { 0.4 } else { 0.1 }
+    }
+
     /// The fields of one role.
     pub fn fields(&self, role: Role) -> &PodFields {
         match role {
@@ -156,7 +172,7 @@ impl Application {
     /// How many executors may crash before the attempt fails.
     pub fn max_executor_failures(&self) -> u32 {
         let configured = self.conf.get(keys::EXECUTOR_MAX_FAILURES).ok().flatten();
-        let bound = self.conf.get(keys::MAX_EXECUTORS).ok().flatten().filter(|_| self.is_dynamic());
+        let bound = self.conf.if_dynamic(keys::MAX_EXECUTORS).ok().flatten();
         configured.map_or(bound.map_or(self.instances, u32::from).saturating_mul(2).max(3), u32::from)
     }
 }

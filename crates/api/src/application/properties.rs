@@ -153,8 +153,7 @@ impl Role {
 impl Application {
     /// Whether the number of executors varies.
     pub fn is_dynamic(&self) -> bool {
-        self.setting("spark.dynamicAllocation.enabled")
-            .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+        self.conf.get(keys::DYNAMIC_ALLOCATION) == Ok(true)
     }
 
     /// The fewest and the most executors that the native engine may have.

@@ -98,7 +98,7 @@ pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
 
 /// Doubles from 100 ms to a minute, with jitter so that applications that failed together do not retry together.
 pub fn back_off(failures: u32) -> Duration {
-    let jitter = 1.0 + f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 1024.0;
+    let jitter = 1.0 + fastrand::f64() / 4.0;
     (Duration::from_millis(50) * (1 << failures.min(11))).min(Duration::from_secs(60)).mul_f64(jitter)
 }
 

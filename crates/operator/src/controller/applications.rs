@@ -39,7 +39,7 @@ pub async fn run(
         schedule_to_wake(event).into_iter().for_each(|schedule| _ = ended.send(schedule));
     });
     let queuer = operator.clone();
-    let (store, changes) = super::scope::stored(events);
+    let (store, changes) = super::watch::stored(events);
     let changes = changes.inspect(move |app| queuer.metrics.queued(ObjectRef::from_obj(app))).map(Ok);
     let config = controller::Config::default().concurrency(operator.config.workers);
     operator.metrics.count_applications_in(store.clone());

@@ -16,6 +16,7 @@ mod recorder;
 mod schedules;
 mod scope;
 mod stored;
+mod watch;
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use firesteel_api::Role;
 use firesteel_api::resource::SparkApplicationStatus;
+use firesteel_api::{Application, Role};
 use futures::future::try_join_all;
 use k8s_openapi::api::core::v1;
 use k8s_openapi::jiff::Timestamp;
@@ -16,7 +16,7 @@ use super::api::{Collection, Error, Result, optional};
 use super::applications::Applications;
 use super::stored::StoredApplication;
 use crate::kinds::{self, Kind};
-use crate::plan::{self, Diagnosis, Findings, Intent, Memory, Pod, Polled, Refusal, Stall, Step, View};
+use crate::plan::{self, Diagnosis, Findings, Intent, Memory, Pod, Refusal, Stall, Step, View};
 use crate::pods::container_name;
 
 /// After so many steps the application goes to the back of the queue.
@@ -217,18 +217,10 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// The first time, this only books a turn.
     async fn poll(&mut self, driver: &Pod) {
-        let poller = &self.context.operator.poller;
-        let (progress, demand) = match self.view.polled(driver).zip(driver.status_address) {
-            Some((before, address)) => match poller.ask(address).await {
-                Some(status) => (Some(status.progress), status.executors),
-                None => (before.progress, None),
-            },
-            None => (None, None),
-        };
-        let turn = poller.book_turn(Timestamp::now());
-        self.view.memory.polled = Some(Polled { pod_uid: driver.uid.clone(), progress, demand, turn });
+        let is_dynamic = self.view.intent.application.as_ref().is_ok_and(Application::is_dynamic);
+        let polled = self.context.operator.poller.poll(driver, self.view.polled(driver), is_dynamic).await;
+        self.view.memory.polled = Some(polled);
     }
 
     async fn clean_up(&mut self) -> Result<()> {

@@ -29,7 +29,7 @@ pub async fn run(
     scope: Scope,
     endings: mpsc::UnboundedReceiver<ObjectRef<StoredSchedule>>,
 ) {
-    let (store, changes) = super::scope::stored(scope.watch(watcher::Config::default()));
+    let (store, changes) = super::watch::stored(scope.watch(watcher::Config::default()));
     let retry = |schedule: Arc<StoredSchedule>, error: &Error, _| {
         tracing::warn!(
             "schedule {}/{}: {error}",

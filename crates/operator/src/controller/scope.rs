@@ -1,7 +1,6 @@
 //! Which namespaces the operator serves, and the watches that cover them.
 
 use std::fmt::Debug;
-use std::sync::Arc;
 
 use futures::stream::{self, BoxStream};
 use futures::{Stream, StreamExt};
@@ -9,13 +8,14 @@ use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::core::PartialObjectMeta;
 use kube::runtime::reflector::{self, ObjectRef, Store};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::runtime::watcher;
 use kube::{Api, Client, Resource};
 use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 use tokio_stream::wrappers::WatchStream;
 
 use super::Operator;
+use super::watch::resilient;
 
 /// What one set of watches covers.
 #[derive(Clone)]
@@ -89,64 +89,16 @@ impl Filter {
         let ((selected, mut writer), (changed, changes)) = (reflector::store(), watch::channel(()));
         let events = resilient(Api::all(client.clone()), watcher::Config::default().labels(selector));
         tokio::spawn(events.for_each(move |event| {
+            let is_known = |namespace| writer.as_reader().get(&ObjectRef::from_obj(namespace)).is_some();
+            let keeps_the_set = match &event {
+                watcher::Event::Apply(namespace) => is_known(namespace),
+                other => matches!(other, watcher::Event::Init | watcher::Event::InitApply(_)),
+            };
             writer.apply_watcher_event(&event);
-            changed.send_replace(());
+            changed.send_if_modified(|()| !keeps_the_set);
             std::future::ready(())
         }));
         let _ = selected.wait_until_ready().await;
         Self { listed, selected, changes }
-    }
-}
-
-/// A store that follows `events`, and each object once it is in there. A list arrives in the store only when it is
-/// whole, so its objects are held back until then.
-pub fn stored<K>(
-    events: impl Stream<Item = watcher::Event<K>> + Send,
-) -> (Store<K>, impl Stream<Item = K> + Send)
-where
-    K: Resource<DynamicType = ()> + Clone + Send + Sync + 'static,
-{
-    let (store, mut writer) = reflector::store();
-    let changes = events.flat_map(move |event| {
-        writer.apply_watcher_event(&event);
-        let objects = match event {
-            watcher::Event::Apply(object) => vec![Arc::new(object)],
-            watcher::Event::InitDone => writer.as_reader().state(),
-            _ => Vec::new(),
-        };
-        stream::iter(objects).map(Arc::unwrap_or_clone)
-    });
-    (store, changes)
-}
-
-/// A watch that logs its errors and goes on after a pause.
-fn resilient<K>(api: Api<K>, config: watcher::Config) -> impl Stream<Item = watcher::Event<K>> + Send
-where
-    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
-{
-    // Small pages keep the peak of memory low when there are thousands of objects to list.
-    watcher(api, config.page_size(200)).default_backoff().filter_map(|event| {
-        std::future::ready(
-            event.inspect_err(|error| tracing::warn!("cannot watch {}: {error}", K::plural(&()))).ok(),
-        )
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use kube::ResourceExt;
-    use watcher::Event::{Apply, Init, InitApply, InitDone};
-
-    use super::*;
-
-    #[tokio::test]
-    async fn what_came_while_a_watch_was_down_is_in_the_store_when_it_is_announced() {
-        let named = |name| {
-            serde_json::from_value::<Namespace>(serde_json::json!({"metadata": {"name": name}})).unwrap()
-        };
-        let events = [Init, InitDone, Apply(named("seen")), Init, InitApply(named("missed")), InitDone];
-        let (store, changes) = stored(stream::iter(events));
-        let found = changes.map(|object| store.get(&ObjectRef::from_obj(&object)).unwrap().name_any());
-        assert_eq!(found.collect::<Vec<_>>().await, ["seen", "missed"]);
     }
 }

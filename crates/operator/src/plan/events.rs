@@ -92,10 +92,12 @@ pub fn events(view: &View, new: &SparkApplicationStatus) -> Vec<Event> {
 }
 
 fn executor_event(view: &View, name: &str, state: ExecutorState) -> Option<Event> {
-    let cause = view.pods.iter().find_map(|pod| match &pod.phase {
-        super::Phase::Failed(cause) if pod.name == name => Some(cause.as_str()),
-        _ => None,
-    });
+    let cause = || {
+        view.pods.iter().find_map(|pod| match &pod.phase {
+            super::Phase::Failed(cause) if pod.name == name => Some(cause.as_str()),
+            _ => None,
+        })
+    };
     match state {
         ExecutorState::Pending | ExecutorState::Completed => None,
         ExecutorState::Running => {
@@ -103,7 +105,7 @@ fn executor_event(view: &View, name: &str, state: ExecutorState) -> Option<Event
         }
         ExecutorState::Failed => Some(Event::warning(
             "SparkExecutorFailed",
-            format!("{name}: {}", view.redacted(cause.unwrap_or_default())),
+            format!("{name}: {}", view.redacted(cause().unwrap_or_default())),
         )),
         ExecutorState::Unknown => {
             Some(Event::normal("SparkExecutorUnknown", format!("Executor {name} is gone")))

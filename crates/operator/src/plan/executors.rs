@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use firesteel_api::Role;
 use firesteel_api::resource::{Engine, ExecutorState, State};
+use firesteel_api::{Application, Role};
 use firesteel_contract::Demand;
 
 use super::{BATCH, Phase, Pod, Step, View, batch, delete};
@@ -18,12 +18,7 @@ const PACE: Duration = Duration::from_secs(5);
 pub fn supply(view: &View, driver: &Pod) -> Option<Step> {
     let app = view.application().filter(|_| !driver.is_deleting)?;
     if view.status.engine != Some(Engine::Native) {
-        // Spark sets an executor's limit to its request, whatever the template says.
-        let limit =
-            Some(app.memory(Role::Executor).limit).filter(|_| app.executor.pod.memory_limit.is_some());
-        let too_small =
-            |pod: &&Pod| pod.phase == Phase::Running && !pod.is_deleting && pod.memory_limit < limit;
-        return batch(view.executors().filter(too_small)).map(Step::Resize);
+        return resize(view, app);
     }
     let demand = view.polled(driver).and_then(|polled| polled.demand.as_ref());
     let is_among = |numbers: fn(&Demand) -> &Vec<u32>, pod: &Pod| {
@@ -35,12 +30,8 @@ pub fn supply(view: &View, driver: &Pod) -> Option<Step> {
         .filter(|pod| !pod.is_deleting && (!pod.has_ended() || pod.phase == Phase::Succeeded));
     let (frozen, mut serving): (Vec<_>, Vec<_>) =
         present.partition(|pod| pod.phase == Phase::Running && is_among(|demand| &demand.lost, pod));
-    let listed = view.status.executor_state.keys().map(|name| number(name));
-    let seen = view.pods.iter().filter(|pod| view.is_of_attempt(pod)).filter_map(|pod| pod.executor_id);
-    let (made, (least, most)) = (listed.chain(seen).max().unwrap_or(0), app.executor_bounds());
-    // With no word from the driver, the first executors are made and then their number stays.
-    let steady = (serving.len() as u32).max(if made < app.instances { app.instances } else { 1 });
-    let wanted = demand.map_or(steady, |demand| demand.wanted).max(least).min(most) as usize;
+    let made = last_id(view);
+    let wanted = wanted(app, demand, made, serving.len());
     if serving.len() < wanted && back_off(view).is_none() {
         return Some(Step::CreateExecutors(
             (made.saturating_add(1)..).take(BATCH.min(wanted - serving.len())).collect(),
@@ -51,6 +42,27 @@ pub fn supply(view: &View, driver: &Pod) -> Option<Step> {
     });
     let replaced = disrupted(view).filter(|pod| view.remaining(pod.created, PACE).is_none());
     delete(serving.into_iter().skip(wanted).chain(replaced).chain(frozen))
+}
+
+/// Spark sets an executor's limit to its request, whatever the template says.
+fn resize(view: &View, app: &Application) -> Option<Step> {
+    let limit = Some(app.memory(Role::Executor).limit).filter(|_| app.executor.pod.memory_limit.is_some());
+    let too_small = |pod: &&Pod| pod.phase == Phase::Running && !pod.is_deleting && pod.memory_limit < limit;
+    batch(view.executors().filter(too_small)).map(Step::Resize)
+}
+
+/// The highest number that an executor of this attempt has had.
+fn last_id(view: &View) -> u32 {
+    let listed = view.status.executor_state.keys().map(|name| number(name));
+    let seen = view.pods.iter().filter(|pod| view.is_of_attempt(pod)).filter_map(|pod| pod.executor_id);
+    listed.chain(seen).max().unwrap_or(0)
+}
+
+/// With no word from the driver, the first executors are made and then their number stays.
+fn wanted(app: &Application, demand: Option<&Demand>, made: u32, serving: usize) -> usize {
+    let steady = (serving as u32).max(if made < app.instances { app.instances } else { 1 });
+    let (least, most) = app.executor_bounds();
+    demand.map_or(steady, |demand| demand.wanted).max(least).min(most) as usize
 }
 
 fn disrupted<'a>(view: &'a View) -> impl Iterator<Item = &'a Pod> {

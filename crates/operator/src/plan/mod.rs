@@ -16,6 +16,7 @@ mod executors;
 mod finish;
 mod intent;
 mod leftovers;
+mod phase;
 mod pod;
 mod progress;
 mod run;
@@ -35,7 +36,8 @@ use crate::Config;
 
 pub use events::{Event, events};
 pub use intent::Intent;
-pub use pod::{Phase, Pod};
+pub use phase::Phase;
+pub use pod::Pod;
 pub use progress::Polled;
 pub use status::stall;
 pub use stuck::Diagnosis;

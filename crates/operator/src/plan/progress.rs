@@ -22,6 +22,8 @@ pub struct Polled {
     pub demand: Option<Demand>,
     /// Its next turn.
     pub turn: Timestamp,
+    /// The next at which its progress is taken.
+    pub progress_turn: Timestamp,
 }
 
 impl View<'_> {

@@ -1,8 +1,8 @@
 //! Builds the objects of one attempt, complete, so that no webhook has to amend them.
 //!
 //! A pod is made in layers, in the order that Kubeflow's operator has: the role's template (`draft`);
-//! Spark's settings (`settings`, `volumes`); what the engine needs (`native`, `spark`); and the fields
-//! that have no setting (`fields`). `services` and `gang` add what stands around the pods.
+//! Spark's settings (`settings`, `volumes`); what has no setting (`fields`, `checkpoint`, `monitoring`,
+//! `gang`); and what the engine needs (`native`, `spark`). `services` and `gang` add what stands around the pods.
 
 mod checkpoint;
 mod draft;

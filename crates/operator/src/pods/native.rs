@@ -201,8 +201,8 @@ pub fn launch_secret(attempt: &Attempt, credentials: Credentials) -> Result<Obje
     settings.set(keys::MASTER, Master::Kubernetes);
     settings.set(keys::APP_ID, attempt.app_id());
     settings.set(keys::DRIVER_HOST, attempt.driver_host());
-    settings.set(keys::DRIVER_PORT, attempt.port(keys::DRIVER_PORT.name, 7078)?);
-    settings.set(keys::BLOCK_MANAGER_PORT, attempt.port(keys::BLOCK_MANAGER_PORT.name, 7079)?);
+    settings.set(keys::DRIVER_PORT, attempt.rpc_port()?);
+    settings.set(keys::BLOCK_MANAGER_PORT, attempt.block_port()?);
     settings.set(keys::UI_PORT, attempt.ui_port()?);
     let memory = app.memory(Role::Executor);
     settings.set(

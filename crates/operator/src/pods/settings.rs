@@ -8,6 +8,8 @@ use super::Attempt;
 use super::draft::{Draft, at, cpu, secret};
 use super::names::volume_name;
 
+const BLOCK_PORT: i32 = 7079;
+
 /// `spark-submit` acts on these with files or classes of the machine that it runs on. The operator
 /// opens nothing that a manifest names.
 const NEED_THE_SUBMITTER: [(&str, &str); 8] = [
@@ -74,16 +76,29 @@ impl Attempt<'_> {
 
     /// The ports of a role's main container, by name.
     pub(super) fn ports(&self, role: Role) -> Result<Vec<(&'static str, i32)>, Invalid> {
-        let rpc = ("driver-rpc-port", self.port("spark.driver.port", 7078)?);
+        let rpc = ("driver-rpc-port", self.rpc_port()?);
         let ui = (super::UI_PORT_NAME, self.ui_port()?);
         Ok(match (self.app.engine, role) {
             (Engine::Native, Role::Driver) => vec![rpc, ui],
-            (_, Role::Executor) => vec![("blockmanager", self.port("spark.blockManager.port", 7079)?), ui],
+            (_, Role::Executor) => vec![("blockmanager", self.block_port()?), ui],
             (Engine::Spark, Role::Driver) => {
                 let connect = ("spark-connect", self.port("spark.connect.grpc.binding.port", 15002)?);
-                vec![rpc, ("blockmanager", self.port("spark.driver.blockManager.port", 7079)?), ui, connect]
+                vec![
+                    rpc,
+                    ("blockmanager", self.port("spark.driver.blockManager.port", BLOCK_PORT)?),
+                    ui,
+                    connect,
+                ]
             }
         })
+    }
+
+    pub(super) fn rpc_port(&self) -> Result<i32, Invalid> {
+        self.port("spark.driver.port", 7078)
+    }
+
+    pub(super) fn block_port(&self) -> Result<i32, Invalid> {
+        self.port("spark.blockManager.port", BLOCK_PORT)
     }
 
     pub(super) fn ui_port(&self) -> Result<i32, Invalid> {

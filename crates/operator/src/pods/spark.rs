@@ -18,18 +18,8 @@ const PROPERTIES_FILE: &str = "spark.properties";
 const TEMPLATE_FILE: &str = "executor-pod.template";
 
 impl Attempt<'_> {
-    /// `spark-submit` goes by the file's ending, and so must a manifest with the wrong `type`.
-    fn spark_language(&self) -> Language {
-        match &self.app.program {
-            Program::File(file) if file.ends_with(".py") => Language::Python,
-            Program::File(file) if file.ends_with(".R") || file.ends_with(".r") => Language::R,
-            Program::Source(_) => self.app.spec.language,
-            _ => Language::Java,
-        }
-    }
-
     fn source_file(&self) -> &'static str {
-        if self.spark_language() == Language::R { "main.R" } else { "main.py" }
+        if self.app.language() == Language::R { "main.R" } else { "main.py" }
     }
 }
 
@@ -40,9 +30,9 @@ pub fn apply_to_driver(attempt: &Attempt, draft: &mut Draft) -> Result<(), Inval
     draft.env_from_field("SPARK_DRIVER_BIND_ADDRESS", "status.podIP");
     draft.mount(draft::config_map("spark-conf-volume-driver", &attempt.launch_name()), at(CONF_DIR));
 
-    let python = app.setting("spark.pyspark.python").filter(|_| attempt.spark_language() == Language::Python);
+    let python = app.setting("spark.pyspark.python").filter(|_| attempt.app.language() == Language::Python);
     let driver_python =
-        app.setting("spark.pyspark.driver.python").filter(|_| attempt.spark_language() == Language::Python);
+        app.setting("spark.pyspark.driver.python").filter(|_| attempt.app.language() == Language::Python);
     let (app_id, scratch) = (attempt.app_id(), scratch_folders(attempt, draft)?);
     let variables = [
         ("SPARK_USER", Some("spark")),
@@ -64,7 +54,7 @@ pub fn apply_to_driver(attempt: &Attempt, draft: &mut Draft) -> Result<(), Inval
 /// remote files and Maven packages are then fetched.
 fn arguments(attempt: &Attempt) -> Vec<String> {
     let spec = &attempt.app.spec;
-    let class = match attempt.spark_language() {
+    let class = match attempt.app.language() {
         Language::Python => Some("org.apache.spark.deploy.PythonRunner"),
         Language::R => Some("org.apache.spark.deploy.RRunner"),
         _ => spec.main_class.as_deref(),
@@ -156,10 +146,10 @@ fn executor_template(attempt: &Attempt) -> Result<Draft, Invalid> {
 
 fn settings(attempt: &Attempt, template: &Draft) -> Result<StringMap, Invalid> {
     let app = &attempt.app;
-    let (kind, overhead) = match attempt.spark_language() {
-        Language::Python => ("python", "0.4"),
-        Language::R => ("r", "0.4"),
-        _ => ("java", "0.1"),
+    let kind = match attempt.app.language() {
+        Language::Python => "python",
+        Language::R => "r",
+        _ => "java",
     };
     let mut settings = app.conf.0.clone();
     let mut default = |key: &str, value: Option<String>| {
@@ -167,7 +157,7 @@ fn settings(attempt: &Attempt, template: &Draft) -> Result<StringMap, Invalid> {
             settings.entry(key.to_owned()).or_insert(value);
         }
     };
-    default("spark.kubernetes.memoryOverheadFactor", Some(overhead.into()));
+    default("spark.kubernetes.memoryOverheadFactor", Some(app.default_overhead_factor().to_string()));
     default("spark.executor.instances", (!app.is_dynamic()).then(|| app.instances.to_string()));
     default("spark.kubernetes.executor.container.image", template.main.image.clone());
     // Spark's own prefix comes from the name that the program gives itself, which says nothing of the application.
@@ -209,7 +199,7 @@ fn settings(attempt: &Attempt, template: &Draft) -> Result<StringMap, Invalid> {
     settings.extend(fixed.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
 
     // The driver takes its own jar from its arguments, but gives executors only those that are listed.
-    if let (Language::Java, Program::File(jar)) = (attempt.spark_language(), &app.program) {
+    if let (Language::Java, Program::File(jar)) = (attempt.app.language(), &app.program) {
         let jars = settings.entry("spark.jars".into()).or_default();
         *jars = [jars.as_str(), jar].join(",").trim_start_matches(',').to_owned();
     }

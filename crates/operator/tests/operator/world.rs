@@ -307,6 +307,7 @@ impl Operator {
             Step::Poll(driver) => {
                 let turn = world.now + Duration::from_secs(3);
                 self.memory.polled = Some(Polled {
+                    progress_turn: turn,
                     pod_uid: driver.uid,
                     progress: world.progress,
                     demand: world.demand.clone(),
