@@ -5,6 +5,7 @@ mod examples;
 mod local;
 mod manifests;
 mod r;
+mod settings;
 mod sql;
 mod submit;
 
@@ -71,7 +72,7 @@ enum Command {
         #[arg(long, default_value_t = 18080)]
         port: u16,
         /// A setting for reaching S3
-        #[arg(long, short, value_name = "KEY=VALUE", value_parser = submit::parse_setting)]
+        #[arg(long, short, value_name = "KEY=VALUE", value_parser = settings::parse_setting)]
         conf: Vec<(String, String)>,
     },
     /// Print the script that completes these commands in a shell

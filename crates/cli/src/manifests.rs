@@ -1,6 +1,6 @@
 //! Reads manifest files, and the two commands that only look at them.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -12,7 +12,7 @@ use firesteel_api::resource::SparkApplication;
 use firesteel_operator::Config;
 use firesteel_operator::pods::Attempt;
 use firesteel_operator::schedule::Schedule;
-use serde_json::{Value, json};
+use serde_json::json;
 use uuid::Uuid;
 
 /// Far above a file of many objects, each of which the API server limits to 3 MiB.
@@ -27,20 +27,12 @@ pub struct OperatorOptions {
 
 impl OperatorOptions {
     pub fn config(&self) -> Result<Config> {
-        let Some(path) = &self.operator_config else { return Ok(Config::default()) };
-        let read = || anyhow::Ok(Config::from_json(&serde_json::from_slice(&fs::read(path)?)?)?);
-        read().with_context(|| path.display().to_string())
+        Config::read(self.operator_config.as_deref())
     }
 }
 
-/// An application of a manifest, or one run of a schedule, and the objects that the operator would make for its first attempt.
-pub struct Checked {
-    pub application: Application,
-    objects: Vec<Value>,
-}
-
-/// Every command reads a manifest through this, so all refuse the same.
-pub fn load(path: &Path, config: &Config) -> Result<Vec<Checked>> {
+/// The applications of a manifest, and one run of each schedule. `validate`, `render` and `run` all refuse the same.
+pub fn load(path: &Path, config: &Config) -> Result<Vec<Application>> {
     read(path).and_then(|text| check(&text, config)).with_context(|| path.display().to_string())
 }
 
@@ -61,7 +53,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-fn check(text: &[u8], config: &Config) -> Result<Vec<Checked>> {
+fn check(text: &[u8], config: &Config) -> Result<Vec<Application>> {
     let mut checked = Vec::new();
     for document in manifest::read(text)? {
         let mut application = match document {
@@ -74,9 +66,10 @@ fn check(text: &[u8], config: &Config) -> Result<Vec<Checked>> {
             Document::Other => continue,
         };
         application.uid = Uuid::nil().to_string();
-        let objects = Attempt::new(&application, config, &Uuid::nil().to_string())?.render()?;
+        let attempt = Attempt::new(&application, config, &application.uid)?;
+        attempt.surroundings(None).and(attempt.driver("")).and(attempt.check())?;
         application.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", application.name));
-        checked.push(Checked { application, objects });
+        checked.push(application);
     }
     ensure!(!checked.is_empty(), "there is no SparkApplication in it");
     Ok(checked)
@@ -98,10 +91,12 @@ pub fn validate(files: &[PathBuf], config: &Config) -> ExitCode {
 
 pub fn render(file: &Path, config: &Config) -> Result<ExitCode> {
     let mut stdout = io::stdout().lock();
-    for object in load(file, config)?.iter().flat_map(|checked| &checked.objects) {
-        match write!(stdout, "---\n{}", manifest::to_yaml(object)?) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
-            written => written?,
+    for application in load(file, config)? {
+        for object in Attempt::new(&application, config, &application.uid)?.render()? {
+            match write!(stdout, "---\n{}", manifest::to_yaml(&object)?) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(ExitCode::SUCCESS),
+                written => written?,
+            }
         }
     }
     Ok(ExitCode::SUCCESS)

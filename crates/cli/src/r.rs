@@ -10,7 +10,8 @@ use firesteel_api::resource::{Language, SparkApplicationSpec};
 use firesteel_contract::conf::keys;
 use firesteel_contract::{Conf, Master};
 
-use crate::submit::{self, Settings};
+use crate::settings::{self, Settings};
+use crate::submit;
 
 /// Carries the shell's options through R to the backend of each session.
 const SETTINGS_VARIABLE: &str = "FIRESTEEL_R_SETTINGS";
@@ -73,5 +74,5 @@ fn serve(folder: &Path) -> Result<ExitCode> {
     // An application must have a program, though this one's is the R that waits for it.
     let spec =
         SparkApplicationSpec { language: Language::R, source: Some("NULL".into()), ..Default::default() };
-    submit::launch(submit::quiet(local(conf)?), spec)
+    submit::launch(settings::quiet(local(conf)?), spec)
 }

@@ -26,6 +26,11 @@ const CAUSES: &[(&[&str], &str, &str)] = &[
         "Compare its node selectors, affinity and tolerations with the nodes'.",
     ),
     (
+        &["PodNotTerminating"],
+        "The driver's node does not answer, so the driver may still be running.",
+        "Bring the node back. If it is gone for good, delete the node, or the pod with --force.",
+    ),
+    (
         &["NotScheduled"],
         "Its scheduler has not answered.",
         "Check that spec.batchScheduler or schedulerName names one that is installed.",
@@ -140,6 +145,7 @@ fn headline(status: &SparkApplicationStatus) -> String {
     let executors = status.running_executors();
     let next = status.next_attempt_time.as_ref().map(|time| time.0);
     match state {
+        _ if stall(status) == Some("PodNotTerminating") => "waits for its deleted driver to go".into(),
         State::Submitted if stall(status).is_some() => "is stuck, and has not started".into(),
         _ if stall(status).is_some() => "is running, but an executor is stuck".into(),
         _ if let Some(next) = next => format!("will be tried again at {next}"),

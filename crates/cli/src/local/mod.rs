@@ -35,10 +35,9 @@ impl Job {
     }
 
     pub fn from_manifest(file: &Path, checkpoint_dir: Option<PathBuf>) -> Result<Self> {
-        let Ok([checked]) = <[_; 1]>::try_from(manifests::load(file, &Config::default())?) else {
+        let Ok([app]) = <[_; 1]>::try_from(manifests::load(file, &Config::default())?) else {
             bail!("{}: there are several applications in it; give each its own file", file.display());
         };
-        let app = checked.application;
         if app.engine == Engine::Spark {
             bail!(
                 "{}: spec.type: this {:?} application runs on Apache Spark, so it needs a cluster",

@@ -12,7 +12,8 @@ use firesteel_api::resource::{Language, SparkApplicationSpec};
 use firesteel_engine::SparkContext;
 use firesteel_sql::{Layout, Script, Session};
 
-use crate::submit::{self, Settings};
+use crate::settings::{self, Settings};
+use crate::submit;
 
 #[derive(clap::Args)]
 pub struct Sql {
@@ -36,7 +37,7 @@ struct Options {
     #[arg(long, default_value = "table", value_parser = ["table", "csv", "json"])]
     format: String,
     /// The string that :NAME stands for
-    #[arg(value_name = "NAME=VALUE", value_parser = submit::parse_setting)]
+    #[arg(value_name = "NAME=VALUE", value_parser = settings::parse_setting)]
     parameters: Vec<(String, String)>,
     /// The socket where the launcher's prompt sends statements
     #[arg(long, hide = true)]
@@ -65,7 +66,7 @@ impl Sql {
             arguments,
             ..Default::default()
         };
-        submit::launch(submit::quiet(self.settings.conf()?), spec)
+        submit::launch(settings::quiet(self.settings.conf()?), spec)
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use firesteel_api::resource::{Language, SparkApplication, SparkApplicationSpec};
+use firesteel_api::Role;
+use firesteel_api::resource::{Language, PodFields, SparkApplication, SparkApplicationSpec};
 use firesteel_contract::conf::{Value, keys};
 use firesteel_contract::{Conf, ConfError};
 
@@ -46,7 +47,11 @@ pub fn submit(mut conf: Conf, spec: SparkApplicationSpec) -> Result<ExitCode> {
     )
 }
 
-fn describe(name: Option<String>, conf: Conf, mut spec: SparkApplicationSpec) -> Result<SparkApplication> {
+fn describe(
+    name: Option<String>,
+    mut conf: Conf,
+    mut spec: SparkApplicationSpec,
+) -> Result<SparkApplication> {
     let stem = spec
         .main_application_file
         .as_ref()
@@ -65,9 +70,23 @@ fn describe(name: Option<String>, conf: Conf, mut spec: SparkApplicationSpec) ->
         ensure!(len <= LONGEST_SCRIPT, "{file}: a script of over 512 KiB must be in S3 or in the image");
         spec.source = Some(fs::read_to_string(&file).with_context(|| format!("cannot read {file}"))?);
     }
+    move_to_fields(&mut conf, &mut spec);
     let mut application = SparkApplication::new("", SparkApplicationSpec { spark_conf: conf.0, ..spec });
     (application.metadata.name, application.metadata.generate_name) = (None, Some(prefix(&name)));
     Ok(application)
+}
+
+/// A manifest must give images and accounts in the fields that admission policies look at.
+fn move_to_fields(conf: &mut Conf, spec: &mut SparkApplicationSpec) {
+    let mut take = |key: &str| conf.0.remove(&format!("spark.kubernetes.{key}"));
+    spec.image = take("container.image");
+    let [driver, executor] = Role::ALL.map(|role| PodFields {
+        image: take(&format!("{role}.container.image")),
+        service_account: take(&format!("authenticate.{role}.serviceAccountName")),
+        ..PodFields::default()
+    });
+    spec.driver.get_or_insert_default().pod = driver;
+    spec.executor.get_or_insert_default().pod = executor;
 }
 
 /// What a resource's name may start with.
@@ -83,11 +102,32 @@ fn prefix(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use firesteel_api::Application;
+    use firesteel_api::resource::Engine;
+
+    use super::*;
+
+    #[test]
+    fn images_and_accounts_become_fields_that_the_operator_accepts() {
+        let conf = Conf::from_iter([
+            ("spark.kubernetes.container.image", "all"),
+            ("spark.kubernetes.executor.container.image", "own"),
+            ("spark.kubernetes.authenticate.driver.serviceAccountName", "spark"),
+        ]);
+        let file = Some("local:///job.py".into());
+        let spec = SparkApplicationSpec {
+            language: Language::Python,
+            main_application_file: file,
+            ..Default::default()
+        };
+        let resource = describe(None, conf, spec).unwrap();
+        let app = Application::new(&resource.metadata, resource.spec, Engine::Native).unwrap();
+        let fields = [app.spec.image, app.executor.pod.image, app.driver.pod.service_account];
+        assert_eq!(fields.map(Option::unwrap), ["all", "own", "spark"]);
+    }
+
     #[test]
     fn any_name_gives_a_valid_prefix() {
-        assert_eq!(
-            ["My Job.v2", "2024_run", "é"].map(super::prefix),
-            ["my-job-v2-", "app-2024-run-", "app-"]
-        );
+        assert_eq!(["My Job.v2", "2024_run", "é"].map(prefix), ["my-job-v2-", "app-2024-run-", "app-"]);
     }
 }

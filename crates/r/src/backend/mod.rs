@@ -3,6 +3,7 @@
 
 mod call;
 mod session;
+mod value;
 mod wire;
 
 use std::collections::HashMap;
@@ -21,7 +22,8 @@ use wire::Request;
 
 pub use call::{Call, Class, Method, Object, Reply};
 pub use session::Session;
-pub use wire::{MAX_NESTING, Value, with_length};
+pub use value::Value;
+pub use wire::{MAX_NESTING, with_length};
 
 /// Serves `session` on a loopback port until the process ends, and returns the port and its secret.
 pub fn listen(session: Session) -> Result<(u16, Secret)> {

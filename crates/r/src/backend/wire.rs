@@ -5,65 +5,11 @@ use std::io::{self, Read};
 use bytes::{Buf, BufMut, Bytes};
 use firesteel_sql::arrow::datatypes::Date32Type;
 
+use super::Value;
 use crate::{Error, Result};
 
 /// Lists within lists. Calls need three or four levels, and each takes stack.
 pub const MAX_NESTING: usize = 64;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Null,
-    Bool(bool),
-    Int(i32),
-    Double(f64),
-    Text(String),
-    Raw(Bytes),
-    /// Days since 1970.
-    Date(i32),
-    /// Seconds since 1970.
-    Time(f64),
-    List(Vec<Value>),
-    Map(Vec<(String, Value)>),
-    /// An object's id.
-    Object(String),
-    /// The rest go only to R.
-    Struct(Vec<(String, Value)>),
-    /// With the tag of integers or of booleans.
-    Integers(u8, Vec<i32>),
-    Doubles(Vec<f64>),
-    /// For `unserialize`. Only our load hook knows its tag.
-    Serialised(Bytes),
-}
-
-impl Value {
-    /// A scalar as the JVM would print it, which is how settings are stored.
-    pub fn to_text(&self) -> Option<String> {
-        match self {
-            Self::Text(text) => Some(text.clone()),
-            Self::Bool(value) => Some(value.to_string()),
-            Self::Int(value) => Some(value.to_string()),
-            Self::Double(value) => Some(value.to_string()),
-            _ => None,
-        }
-    }
-}
-
-macro_rules! into_value {
-    ($($type:ty: $convert:expr;)*) => {$(
-        impl From<$type> for Value {
-            fn from(value: $type) -> Self {
-                $convert(value)
-            }
-        }
-    )*};
-}
-
-into_value! {
-    (): |()| Self::Null;
-    bool: Self::Bool;
-    String: Self::Text;
-    usize: |count| i32::try_from(count).map_or(Self::Double(count as f64), Self::Int);
-}
 
 pub struct Request {
     pub is_static: bool,

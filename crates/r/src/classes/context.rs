@@ -7,7 +7,8 @@ use bytes::{Buf, Bytes};
 use firesteel_engine::{Conf, keys};
 
 use super::java::OPTION;
-use super::rdd::{Dataset, itself};
+use super::java::itself;
+use super::rdd::Dataset;
 use super::session::CONF;
 use super::{labels, shared};
 use crate::backend::{Call, Class, Reply, Value};

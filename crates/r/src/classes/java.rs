@@ -1,7 +1,7 @@
 //! Java's own classes.
 
-use crate::Error;
-use crate::backend::{Class, Value};
+use crate::backend::{Call, Class, Reply, Value};
+use crate::{Error, Result};
 
 /// Every object has these methods. R calls them to print one.
 pub static OBJECT: Class = Class {
@@ -39,3 +39,7 @@ pub static OPTION: Class = Class {
         ("get", |call| Ok(call.this::<Option<String>>()?.clone().map_or(Value::Null, Value::Text).into())),
     ],
 };
+
+pub fn itself(call: &Call) -> Result<Reply> {
+    Ok(Reply::Object(call.receiver()?.clone()))
+}

@@ -7,6 +7,7 @@ mod rdd;
 mod session;
 mod shared;
 mod sql;
+mod storage_level;
 mod transform;
 
 use crate::backend::{Class, Method};
@@ -19,7 +20,7 @@ static NAMED: &[&Class] = &[
     &transform::HASH_PARTITIONER,
     &context::R_UTILS,
     &java::CLASS,
-    &rdd::STORAGE_LEVEL,
+    &storage_level::STORAGE_LEVEL,
     &shared::SPARK_FILES,
     &session::SQL_UTILS,
     &sql::column::COLUMN,

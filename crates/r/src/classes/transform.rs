@@ -4,7 +4,8 @@ use bytes::Bytes;
 use firesteel_engine::Rdd;
 
 use super::context;
-use super::rdd::{Dataset, itself};
+use super::java::itself;
+use super::rdd::Dataset;
 use crate::backend::{Call, Class, Reply};
 use crate::worker::{self, Format, Function, Output};
 use crate::{Error, Result};

@@ -98,10 +98,10 @@ impl WholeGroups {
             let first = self.held.len().saturating_sub(1);
             self.held.extend(chunk.into_iter().map(|batch| batch.0).filter(|batch| batch.num_rows() > 0));
             // Only the batches that are new, and the one before, can have the start of a group.
-            let has_keys = self.held.first().is_some_and(|batch| batch.num_columns() > self.width);
-            let Some(latest) =
-                joined(&self.held[first..][..if has_keys { self.held.len() - first } else { 0 }])?
-            else {
+            if self.held.first().is_none_or(|batch| batch.num_columns() <= self.width) {
+                continue;
+            }
+            let Some(latest) = joined(&self.held[first..])? else {
                 continue;
             };
             if let [_, .., last] = &groups_of(&latest, self.width)?[..] {

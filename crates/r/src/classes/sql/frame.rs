@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 
 use super::{arrow, borrowed, column, grouped, io, schema, statistics, transfer};
 use crate::backend::{Call, Class, Reply, Value};
-use crate::classes::rdd::{STORAGE_LEVEL, itself};
+use crate::classes::java::itself;
+use crate::classes::storage_level::STORAGE_LEVEL;
 use crate::{Error, Result};
 
 /// `cache` changes the object that it is called on.
@@ -201,6 +202,8 @@ fn unpivot(own: &Call) -> Result<Reply> {
 /// As in Spark, what is cached already keeps its level.
 fn persist(own: &Call, level: StorageLevel) -> Result<Reply> {
     let frame = own.this::<Frame>()?;
-    frame.cached.lock().get_or_insert((frame.own.persist(level)?, level));
+    if let cached @ None = &mut *frame.cached.lock() {
+        *cached = Some((frame.own.persist(level)?, level));
+    }
     itself(own)
 }
