@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -10,7 +11,7 @@ def is_same(ours: str, theirs: str, tolerance: float) -> bool:
     try:
         return math.isclose(float(ours), float(theirs), rel_tol=tolerance, abs_tol=tolerance)
     except ValueError:
-        return ours.lower() == theirs.lower()
+        return re.sub(r"(?<=\d)T([\d:]{8})[.]000Z$", r" \1", ours).lower() == theirs.lower()
 
 
 def key(row: list[str]) -> list[str]:

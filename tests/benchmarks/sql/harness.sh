@@ -24,3 +24,17 @@ compare() { # PEER SUITE SCALE MODE TARGET [EACH]
     if [[ $name != total && ${6:-} ]]; then row "$2/x$3/$4/$1/$name" "$ours" "$peer" less "$6"; fi
   done <<<"$times"
 }
+
+# Times the queries of NAME.py on the tables that it makes, at two scales.
+compare_on_made_up_tables() { # NAME
+  local scale
+  export TEST_TPC=$WORK
+  for scale in ${SCALES-1 10}; do
+    rm -rf "${WORK:?}/$1"
+    "$PYTHON_TOOLS/python" -B "$ROOT/tests/benchmarks/sql/$1.py" "$scale" "$WORK/$1/$scale" | "$FIRESTEEL" sql
+    measure firesteel "$1" "$scale" threads
+    compare spark "$1" "$scale" threads 2 2
+    compare sail "$1" "$scale" threads 1 0
+  done
+  rm -r "${WORK:?}/$1"
+}

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import hits
 import shapes
 
 Rows = list[list[str]]
@@ -18,6 +19,7 @@ Run = tuple[str, float, Rows]
 
 CORES = len(os.sched_getaffinity(0))
 MASTERS = {"threads": f"local[{CORES}]", "processes": f"local-cluster[{CORES},1,1024]"}
+MADE_UP = {"shapes": shapes.queries, "hits": hits.queries}
 # The table that the file workloads use at each scale. As JSON, lineitem at scale 10 would not stay in the page cache.
 FILE_TABLES = {"1": "lineitem", "10": "orders"}
 COLUMNS = {
@@ -44,8 +46,8 @@ def file_workloads(table: str) -> list[Workload]:
 
 
 def queries(suite: str) -> list[Workload]:
-    if suite == "shapes":
-        return [(name, [text]) for name, text in shapes.queries().items()]
+    if suite in MADE_UP:
+        return [(name, [text]) for name, text in MADE_UP[suite]().items()]
     files = sorted(Path(os.environ["TEST_TPC"], suite, "queries").glob("q*.sql"), key=lambda file: int(file.stem[1:]))
     texts = [file.read_text().replace("create view", "create temporary view") for file in files]
     bare = [" ".join(line.split("--")[0] for line in text.splitlines()) for text in texts]

@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# ClickBench's queries on a made-up web log, beside Apache Spark and Sail. Times are seconds.
+
+# shellcheck source=tests/benchmarks/sql/harness.sh
+source "$ROOT/tests/benchmarks/sql/harness.sh"
+compare_on_made_up_tables hits
