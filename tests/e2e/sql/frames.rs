@@ -55,13 +55,13 @@ fn methods_mean_what_their_clauses_do() -> firesteel_sql::Result<()> {
 #[test]
 fn a_long_chain_of_columns_or_of_changes_to_a_struct_is_computed() -> firesteel_sql::Result<()> {
     let mut frame = session(&[]).sql("SELECT id AS n0, named_struct('m', id) AS s FROM range(1)")?;
-    for step in 0..40 {
+    for step in 0..300 {
         frame = frame.with_column(&format!("n{}", step + 1), expr(&format!("(n{step} + 2) % 1000"))?)?;
     }
     let grown =
         (0..30).fold(col("s"), |old, step| call("update_fields", [old, lit(format!("m{step}")), lit(step)]));
-    let frame = frame.with_column("s", grown)?.with_column_renamed("N40", "last");
-    assert_eq!(frame.select([col("last"), col("s.m29")])?.collect_as::<[i64; 2]>()?, [[80, 29]]);
+    let frame = frame.with_column("s", grown)?.with_column_renamed("N300", "last");
+    assert_eq!(frame.select([col("last"), col("s.m29")])?.collect_as::<[i64; 2]>()?, [[600, 29]]);
     Ok(())
 }
 

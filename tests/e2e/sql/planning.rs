@@ -68,7 +68,7 @@ fn what_is_not_supported_or_is_too_deep_fails_by_name() {
     for (statement, message) in cases {
         assert_contains(session.sql(statement).err().unwrap().to_string(), message);
     }
-    assert_eq!(rows(&session, &format!("SELECT id{} FROM range(1)", " + 1".repeat(500))), "500");
+    assert_eq!(rows(&session, &format!("SELECT id{} FROM range(1)", " + 1".repeat(1900))), "1900");
 }
 
 #[test]

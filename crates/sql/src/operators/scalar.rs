@@ -29,9 +29,39 @@ const COMPARISONS: [Operator; 8] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "Postfix", try_from = "Postfix")]
 pub struct Scalar {
     step: Step,
     args: Vec<Scalar>,
+}
+
+/// Each step after its arguments, with their count. A tree would be too deep for the reader.
+#[derive(Serialize, Deserialize)]
+struct Postfix(Vec<(Step, usize)>);
+
+impl From<Scalar> for Postfix {
+    fn from(scalar: Scalar) -> Self {
+        let (mut steps, mut open) = (Vec::new(), vec![scalar]);
+        while let Some(Scalar { step, args }) = open.pop() {
+            steps.push((step, args.len()));
+            open.extend(args);
+        }
+        steps.reverse();
+        Self(steps)
+    }
+}
+
+impl TryFrom<Postfix> for Scalar {
+    type Error = &'static str;
+
+    fn try_from(Postfix(steps): Postfix) -> Result<Self, Self::Error> {
+        let mut done = Vec::new();
+        for (step, count) in steps {
+            let args = done.split_off(done.len().checked_sub(count).ok_or("a step lacks arguments")?);
+            done.push(Self { step, args });
+        }
+        done.pop().ok_or("an expression has no step")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
