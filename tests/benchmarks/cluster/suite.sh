@@ -32,13 +32,14 @@ watch_memory() {
     awk 'NR == 1 { first = $2 } $2 > most { most = $2 } END { printf "%.0f\n", (most - first) / 1e6 }'
 }
 
-# Prints the seconds and the megabytes of the median of three runs.
+# Prints the seconds and the megabytes of the median of five runs. The kubelet looks at its containers once a second,
+# so the runs start at even steps through that second.
 measure() { # TYPE
-  local start megabytes
-  for _ in 1 2 3; do
+  local start megabytes step
+  for step in 0 2 4 6 8; do
     manifest "$1" >"$WORK/job.json"
     megabytes=$({
-      sleep 0.3
+      sleep "$(awk -v now="$EPOCHREALTIME" -v step="$step" 'BEGIN { print 0.3 + (1 + step / 10 - now % 1) % 1 }')"
       start=$EPOCHREALTIME
       kube apply -f "$WORK/job.json" >/dev/null
       kube wait --for=condition=Completed --timeout=5m sparkapp/job >/dev/null
@@ -47,7 +48,7 @@ measure() { # TYPE
     [[ $(kube logs job-driver) == *"answer $ANSWER"* ]] || die "the $1 job gave another answer"
     kube delete --cascade=foreground -f "$WORK/job.json" >/dev/null
     echo "$(<"$WORK/seconds") $megabytes"
-  done | sort -g | sed -n 2p
+  done | sort -g | sed -n 3p
 }
 
 figures=$(measure Python)

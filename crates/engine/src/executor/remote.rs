@@ -1,9 +1,9 @@
 //! An executor in a process of its own: finds its driver, obeys it, and departs.
 
-use std::fs;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, iter};
 
 use backon::{ExponentialBuilder, Retryable};
 use firesteel_contract::conf::keys;
@@ -24,8 +24,10 @@ use crate::rpc::messages::{Command, ExecutorInfo, Update};
 use crate::rpc::{self, BlocksServer, DriverClient, MAX_MESSAGE_BYTES, Network};
 use crate::{Error, Result, closure};
 
-/// A connection made before the driver's Service is routed gets no answer, so a try must be short.
-const DRIVER_CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
+/// A connection made before the driver's Service is routed gets no answer, so a try must be short. The first are
+/// shorter still, for the route usually comes within two seconds.
+const FIRST_TRIES: (usize, Duration) = (40, Duration::from_millis(100));
+const LATER_TRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_millis(250);
 
 /// Lets an executor that is told to stop hand over first.
@@ -92,7 +94,7 @@ pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
 async fn connect(process: &Process, network: &Network) -> Result<Channel> {
     let pauses = ExponentialBuilder::new()
         .with_min_delay(Duration::from_millis(1))
-        .with_factor(1.5)
+        .with_factor(1.25)
         .with_max_delay(LONGEST_RETRY_PAUSE)
         .without_max_times();
     let mut last_warning = Instant::now();
@@ -102,10 +104,11 @@ async fn connect(process: &Process, network: &Network) -> Result<Channel> {
             last_warning = Instant::now();
         }
     };
-    (|| try_connect(process, network)).retry(pauses).notify(warn).await
+    let mut timeouts = iter::repeat_n(FIRST_TRIES.1, FIRST_TRIES.0);
+    (|| try_connect(process, network, timeouts.next().unwrap_or(LATER_TRY))).retry(pauses).notify(warn).await
 }
 
-async fn try_connect(process: &Process, network: &Network) -> Result<Channel> {
+async fn try_connect(process: &Process, network: &Network, timeout: Duration) -> Result<Channel> {
     let address = match process.conf.get(keys::DRIVER_PORT)? {
         Some(port) if process.in_pod() => format!("{}:{port}", process.conf.get(keys::DRIVER_HOST)?),
         _ => {
@@ -113,6 +116,6 @@ async fn try_connect(process: &Process, network: &Network) -> Result<Channel> {
             fs::read_to_string(&path).on_path("read", &path)?
         }
     };
-    let connected = network.endpoint(&address)?.connect_timeout(DRIVER_CONNECT_TIMEOUT).connect().await;
+    let connected = network.endpoint(&address)?.connect_timeout(timeout).connect().await;
     connected.map_err(|error| Error::Peer(format!("cannot connect to {address}: {}", rpc::describe(&error))))
 }
