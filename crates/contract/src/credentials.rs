@@ -3,6 +3,7 @@ use std::{fs, io};
 
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
+    PKCS_ECDSA_P256_SHA256,
 };
 
 /// The certificate that the driver and executors of one attempt show each other, and its authority.
@@ -30,18 +31,19 @@ impl Credentials {
     /// The files of the launch folder that hold the authority, the certificate and the key.
     pub const FILES: [&str; 3] = ["ca.crt", "tls.crt", "tls.key"];
 
-    /// Makes credentials for a new attempt.
+    /// Makes credentials for a new attempt. Each pair of executors shakes hands, and P-256 does that fastest.
     pub fn generate() -> Result<Self, CredentialsError> {
         let mut authority = CertificateParams::default();
         authority.distinguished_name.push(DnType::CommonName, "Firesteel attempt");
         authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-        let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+        let authority =
+            CertifiedIssuer::self_signed(authority, KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?)?;
 
         let mut peer = CertificateParams::new([Self::PEER_NAME.to_owned()])?;
         peer.distinguished_name.push(DnType::CommonName, Self::PEER_NAME);
         peer.extended_key_usages =
             vec![ExtendedKeyUsagePurpose::ServerAuth, ExtendedKeyUsagePurpose::ClientAuth];
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
         let certificate = peer.signed_by(&key, &authority)?.pem();
         Ok(Self { authority: authority.pem(), certificate, key: key.serialize_pem() })
     }

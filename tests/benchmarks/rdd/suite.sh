@@ -34,7 +34,7 @@ row scheduler/memory $(($(<"$WORK/scheduler") / 1000)) 100 less 1
 # Spark's workers write there, and the tests copy its home into an image.
 trap 'rm -rf "$SPARK_HOME/work"' EXIT
 : >"$WORK/times"
-for scale in 1 10; do
+for scale in ${SCALES-1 10}; do
   for mode in threads processes; do
     for job in word-count sort group-by-key join page-rank k-means empty-tasks; do compare "$job"; done
   done

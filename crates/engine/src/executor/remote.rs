@@ -22,6 +22,7 @@ use crate::ids::ExecutorId;
 use crate::process::{Process, variable};
 use crate::rpc::messages::{Command, ExecutorInfo, Update};
 use crate::rpc::{self, BlocksServer, DriverClient, MAX_MESSAGE_BYTES, Network};
+use crate::runtime::choose_cryptography;
 use crate::{Error, Result, closure};
 
 /// A connection made before the driver's Service is routed gets no answer, so a try must be short. The first are
@@ -48,6 +49,7 @@ impl Departure {
 
 /// Runs tasks until the driver says stop, or is lost.
 pub async fn serve(id: ExecutorId, process: &Arc<Process>) -> Result<()> {
+    choose_cryptography();
     let (conf, network) = (&process.conf, process.network()?);
     let (listener, address) = process.listen(keys::BLOCK_MANAGER_PORT).await?;
     let info = ExecutorInfo {

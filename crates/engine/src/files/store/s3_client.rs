@@ -9,6 +9,7 @@ use firesteel_contract::conf::keys;
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey, AwsCredential};
 use object_store::{BackoffConfig, Certificate, ClientOptions, RetryConfig, StaticCredentialProvider};
 
+use crate::runtime::choose_cryptography;
 use crate::{Error, Result};
 
 /// How long a server may say nothing. A whole download may take any time.
@@ -16,8 +17,7 @@ const SILENCE: Duration = Duration::from_secs(60);
 
 pub fn connect(conf: &Conf, bucket: &str) -> Result<AmazonS3> {
     let conf = conf.for_bucket(bucket);
-    #[allow(deprecated, reason = "every other connection uses ring, and rustls takes one default")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    choose_cryptography();
     // By default the waits add up to half a minute, which S3 may need to stop throttling.
     let backoff =
         BackoffConfig { init_backoff: Duration::from_millis(500), base: 3.0, ..BackoffConfig::default() };
