@@ -30,7 +30,7 @@ spark:
   # The engine of R applications that name none and do not need the JVM: Native or Spark.
   rEngine: Native
   # A partial spec for every application. Maps are merged with the application's; its other values win.
-  #   defaults: {timeToLiveSeconds: 86400, driver: {serviceAccount: spark-operator-spark}}
+  #   defaults: {timeToLiveSeconds: 86400, restartPolicy: {type: OnFailure, onFailureRetries: 2}}
   defaults: {}
 
 controller:
