@@ -236,7 +236,7 @@ spec:
                           type: string
                         type: array
                       excludePackages:
-                        description: "`group:artifact` pairs to leave out of those."
+                        description: "`group:artifact` pairs to leave out of what `packages` brings."
                         items:
                           type: string
                         type: array
@@ -1878,7 +1878,7 @@ spec:
                       serviceAnnotations:
                         additionalProperties:
                           type: string
-                        description: Annotations of that Service.
+                        description: Annotations of the Service through which executors reach the driver.
                         type: object
                       serviceLabels:
                         additionalProperties:
@@ -5080,7 +5080,7 @@ spec:
                         description: The JMX exporter.
                         properties:
                           configFile:
-                            description: The path of its configuration in the image, in place of that text.
+                            description: The path of its configuration in the image, in place of `configuration`.
                             type: string
                           configuration:
                             description: The text of its configuration.

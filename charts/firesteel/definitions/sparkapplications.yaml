@@ -209,7 +209,7 @@ spec:
                       type: string
                     type: array
                   excludePackages:
-                    description: "`group:artifact` pairs to leave out of those."
+                    description: "`group:artifact` pairs to leave out of what `packages` brings."
                     items:
                       type: string
                     type: array
@@ -1851,7 +1851,7 @@ spec:
                   serviceAnnotations:
                     additionalProperties:
                       type: string
-                    description: Annotations of that Service.
+                    description: Annotations of the Service through which executors reach the driver.
                     type: object
                   serviceLabels:
                     additionalProperties:
@@ -5053,7 +5053,7 @@ spec:
                     description: The JMX exporter.
                     properties:
                       configFile:
-                        description: The path of its configuration in the image, in place of that text.
+                        description: The path of its configuration in the image, in place of `configuration`.
                         type: string
                       configuration:
                         description: The text of its configuration.
@@ -6145,8 +6145,8 @@ spec:
                   format: int64
                   type: integer
                 description: >-
-                  The application's own counters at that time. Of very many, only the first by
-                  name.
+                  The application's own counters, once it has ended. Of very many, only the first
+                  by name.
                 type: object
               driverInfo:
                 default: {}
@@ -6156,16 +6156,16 @@ spec:
                     description: Its pod.
                     type: string
                   webUIAddress:
-                    description: That Service's cluster IP and port.
+                    description: The UI Service's cluster IP and port.
                     type: string
                   webUIIngressAddress:
-                    description: That Ingress's URL.
+                    description: The URL of the UI's Ingress.
                     type: string
                   webUIIngressName:
                     description: The UI's Ingress.
                     type: string
                   webUIPort:
-                    description: That Service's port.
+                    description: The UI Service's port.
                     format: int32
                     type: integer
                   webUIServiceName:
@@ -6180,7 +6180,7 @@ spec:
                 type: string
               executionAttempts:
                 default: 0
-                description: How many it has created.
+                description: How many drivers the operator has created.
                 format: int32
                 type: integer
               executorState:
@@ -6235,7 +6235,7 @@ spec:
                 description: Spark's id of the current attempt.
                 type: string
               specHash:
-                description: Identifies the parts of that spec whose change restarts the application.
+                description: Identifies the parts of the spec whose change restarts the application.
                 type: string
               submissionAttempts:
                 default: 0
@@ -6247,13 +6247,13 @@ spec:
                 type: string
               successfulAttempts:
                 description: >-
-                  How many of them have succeeded, over every edit of the spec. No checkpoint
+                  How many attempts have succeeded, over every edit of the spec. No checkpoint
                   from before a success is resumed.
                 format: uint32
                 minimum: 0.0
                 type: integer
               terminationTime:
-                description: When it ended.
+                description: When the latest attempt ended.
                 format: date-time
                 type: string
               totals:

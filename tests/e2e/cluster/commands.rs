@@ -57,7 +57,7 @@ cluster_tests! {
         let app = App::create("progressing", scenario_spec(&["count", "600"]));
         app.until(|status| status["progress"]["tasksDone"] == 4);
         assert_contains(DEFAULT.kubectl("get sparkapp progressing"), "1/1 stages, 4/4 tasks");
-        assert_contains(firesteel(&["status", "progressing"]).output(), "Web UI: kubectl port-forward service/progressing-ui-svc 4040");
+        assert_contains(firesteel(&["status", "progressing"]).output(), "Web UI: kubectl port-forward service/progressing-ui-svc 4040 -n default");
         let page = DEFAULT.kubectl("get --raw /api/v1/namespaces/default/services/progressing-ui-svc:4040/proxy/?page=job&id=0");
         assert_contains(page, "<title>Job 0 · progressing</title>");
     }

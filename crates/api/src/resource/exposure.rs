@@ -30,7 +30,7 @@ object! {
         pub port_name: Option<String>,
         /// The text of its configuration.
         pub configuration: Option<String>,
-        /// The path of its configuration in the image, in place of that text.
+        /// The path of its configuration in the image, in place of `configuration`.
         pub config_file: Option<String>,
     }
 

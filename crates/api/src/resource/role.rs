@@ -25,7 +25,7 @@ object! {
         pub kubernetes_master: Option<String>,
         /// Labels of the Service through which executors reach the driver.
         pub service_labels: StringMap,
-        /// Annotations of that Service.
+        /// Annotations of the Service through which executors reach the driver.
         pub service_annotations: StringMap,
     }
 

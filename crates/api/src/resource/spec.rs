@@ -160,7 +160,7 @@ object! {
         pub archives: Vec<String>,
         /// Maven coordinates of further jars.
         pub packages: Vec<String>,
-        /// `group:artifact` pairs to leave out of those.
+        /// `group:artifact` pairs to leave out of what `packages` brings.
         pub exclude_packages: Vec<String>,
         /// Further Maven repositories.
         pub repositories: Vec<String>,

@@ -16,7 +16,7 @@ object! {
         pub conditions: Vec<Condition>,
         /// The generation of the spec that this describes.
         pub observed_generation: Option<i64>,
-        /// Identifies the parts of that spec whose change restarts the application.
+        /// Identifies the parts of the spec whose change restarts the application.
         pub spec_hash: Option<String>,
         /// The engine that runs it.
         pub engine: Option<Engine>,
@@ -29,14 +29,14 @@ object! {
         /// How many drivers the operator has tried to create.
         #[serde(default)]
         pub submission_attempts: i32,
-        /// How many it has created.
+        /// How many drivers the operator has created.
         #[serde(default)]
         pub execution_attempts: i32,
-        /// How many of them have succeeded, over every edit of the spec. No checkpoint from before a success is resumed.
+        /// How many attempts have succeeded, over every edit of the spec. No checkpoint from before a success is resumed.
         pub successful_attempts: Option<u32>,
         /// When the latest attempt was first tried.
         pub last_submission_attempt_time: Option<Time>,
-        /// When it ended.
+        /// When the latest attempt ended.
         pub termination_time: Option<Time>,
         /// When the next attempt is due.
         pub next_attempt_time: Option<Time>,
@@ -46,7 +46,7 @@ object! {
         /// What its tasks did in all, once it has ended.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         pub totals: BTreeMap<String, i64>,
-        /// The application's own counters at that time. Of very many, only the first by name.
+        /// The application's own counters, once it has ended. Of very many, only the first by name.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         pub counters: BTreeMap<String, i64>,
 
@@ -92,16 +92,16 @@ object! {
         /// The UI's Service.
         #[serde(rename = "webUIServiceName")]
         pub web_ui_service_name: Option<String>,
-        /// That Service's cluster IP and port.
+        /// The UI Service's cluster IP and port.
         #[serde(rename = "webUIAddress")]
         pub web_ui_address: Option<String>,
-        /// That Service's port.
+        /// The UI Service's port.
         #[serde(rename = "webUIPort")]
         pub web_ui_port: Option<i32>,
         /// The UI's Ingress.
         #[serde(rename = "webUIIngressName")]
         pub web_ui_ingress_name: Option<String>,
-        /// That Ingress's URL.
+        /// The URL of the UI's Ingress.
         #[serde(rename = "webUIIngressAddress")]
         pub web_ui_ingress_address: Option<String>,
     }

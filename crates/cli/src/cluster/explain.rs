@@ -112,7 +112,7 @@ pub fn has_failed(status: &SparkApplicationStatus) -> bool {
     status.application_state.error_message.is_some() && stall(status).is_none()
 }
 
-pub fn explain(name: &str, status: Option<&SparkApplicationStatus>) -> String {
+pub fn explain(namespace: &str, name: &str, status: Option<&SparkApplicationStatus>) -> String {
     let Some(status) = status.filter(|status| status.application_state.state != State::New) else {
         return format!(
             "{name} has not been seen by an operator.\nCheck that one is running, and that its spark.jobNamespaces has this namespace."
@@ -134,7 +134,8 @@ pub fn explain(name: &str, status: Option<&SparkApplicationStatus>) -> String {
     let info = &status.driver_info;
     if status.application_state.state == State::Running {
         let forward = info.web_ui_service_name.as_ref().zip(info.web_ui_port);
-        let forward = forward.map(|(service, port)| format!("kubectl port-forward service/{service} {port}"));
+        let forward = forward
+            .map(|(service, port)| format!("kubectl port-forward service/{service} {port} -n {namespace}"));
         lines.extend(info.web_ui_ingress_address.clone().or(forward).map(|way| format!("Web UI: {way}")));
     }
     lines.join("\n")
@@ -190,7 +191,7 @@ mod tests {
             (status.application_state.state, status.application_state.error_message) =
                 (State::Failed, Some(message.into()));
             assert_eq!(
-                explain("job", Some(&status)).lines().take(2).collect::<Vec<_>>(),
+                explain("default", "job", Some(&status)).lines().take(2).collect::<Vec<_>>(),
                 ["job has failed.", &format!("Why: {cause}")]
             );
         }

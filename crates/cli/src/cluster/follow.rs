@@ -42,7 +42,7 @@ pub async fn to_end(cluster: &Cluster, name: &str) -> Result<ExitCode> {
         match state {
             State::Completed => return Ok(ExitCode::SUCCESS),
             State::Failed => {
-                eprintln!("{}", explain::explain(name, Some(&status)));
+                eprintln!("{}", explain::explain(&cluster.namespace, name, Some(&status)));
                 return Ok(exit_code(cluster, &status).await.unwrap_or(1).into());
             }
             _ => tokio::time::sleep(PAUSE).await,

@@ -48,7 +48,7 @@ pub async fn status(target: Target, name: &str) -> Result<ExitCode> {
     let status = found
         .with_context(|| format!("the namespace {} has no application {name}", cluster.namespace))?
         .status;
-    println!("{}", explain::explain(name, status.as_ref()));
+    println!("{}", explain::explain(&cluster.namespace, name, status.as_ref()));
     if let Some(driver) = status.filter(explain::has_failed).and_then(|status| status.driver_info.pod_name) {
         let (tail, mut text) = (LogParams { tail_lines: Some(10), ..driver_log() }, Vec::new());
         if let Ok(mut log) = cluster.pods.log_stream(&driver, &tail).await
