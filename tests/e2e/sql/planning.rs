@@ -100,7 +100,15 @@ fn a_scan_gives_the_same_rows_whether_few_pass_its_filter_or_many() {
         &session,
         &format!("CREATE TABLE t USING parquet PARTITIONED BY (side) LOCATION '{place}/t' AS {made}"),
     );
-    let few = ["n = 5", "n * 2 = 7", "n = 5 AND side = 1", "n IN (SELECT 9 * id FROM range(2))"];
+    let few = [
+        "n = 5",
+        "n * 2 = 7",
+        "n = 5 AND side = 1",
+        "n IN (SELECT 9 * id FROM range(2))",
+        "id = 39999",
+        "text = md5('39999')",
+        "text = 'a'",
+    ];
     let many =
         ["n > 5", "n = 5 OR side = 1", "n * 0 + int(id div 39000) = 1", "side * n > 0 AND 9 div n = 1"];
     for test in few.into_iter().chain(many) {

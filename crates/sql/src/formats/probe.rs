@@ -15,7 +15,9 @@ const RARITY: usize = 256;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Probe {
     pub fields: Vec<Field>,
-    /// A [`Filter::numbering`] of those.
+    /// Where the scan's own filter has each of them.
+    pub places: Vec<usize>,
+    /// A [`Filter::numbering`] of them. Key sets are large, so it borrows those of the scan's.
     pub filter: Filter,
 }
 
@@ -26,8 +28,11 @@ pub struct Prober {
 }
 
 impl Probe {
-    pub fn open(&self, partition: usize) -> Result<Prober> {
-        Ok(Prober { fields: self.fields.clone(), sieve: Some(self.filter.open(partition)?).into() })
+    pub fn open(&self, whole: &Filter, partition: usize) -> Result<Prober> {
+        let own = |column| self.places.iter().position(|place| place == column);
+        let key_sets = whole.key_sets.iter().filter_map(|(column, set)| Some((own(column)?, set.clone())));
+        let sieve = Filter { key_sets: key_sets.collect(), ..self.filter.clone() }.open(partition)?;
+        Ok(Prober { fields: self.fields.clone(), sieve: Some(sieve).into() })
     }
 }
 

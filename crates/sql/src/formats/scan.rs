@@ -91,7 +91,8 @@ impl Operator for Scan {
 
     fn run(self: Arc<Self>, Work { task, partition, .. }: Work) -> Result<Batches> {
         let mut sieve = self.filter.open(partition)?;
-        let prober = self.probe.as_ref().map(|probe| probe.open(partition).map(Rc::new)).transpose()?;
+        let prober =
+            self.probe.as_ref().map(|probe| probe.open(&self.filter, partition).map(Rc::new)).transpose()?;
         let splits = self.tasks[partition].clone().into_iter().map(move |split| {
             let read = match self.options.format {
                 Format::Parquet => parquet::read,

@@ -11,7 +11,7 @@ use super::bounds::Bounds;
 use super::exchange::runs;
 use super::{Demand, Planner, Rows, describe};
 use crate::analysis::nodes::Read;
-use crate::formats::{FileTable, Listing, Probe, Scan, Span, Split};
+use crate::formats::{FileTable, Format, Listing, Probe, Scan, Span, Split};
 use crate::operators::filter::Filter;
 use crate::operators::{Batch, Layout, Literal, Scalar, batch_of, position};
 use crate::values::arrays::take;
@@ -53,7 +53,7 @@ impl Planner {
             tasks: Vec::new(),
             spans: spans(stored, &table.stored, tests, demand),
             filter: sieve(&columns, &types, tests, demand)?,
-            probe: probe(stored, &table.stored, tests, demand)?,
+            probe: probe(table, stored, &columns, tests, demand)?,
         };
         let (tasks, kept) = (self.tasks(&scan)?, scan.filter.kept.clone());
         let detail =
@@ -122,18 +122,28 @@ fn numbering(columns: &[Column], types: &[DataType], tests: &[&Expr], demand: &D
     Ok(sieve(columns, types, &tests, &Demand { key_sets, ..Demand::default() })?.numbering())
 }
 
-fn probe(stored: &[Column], fields: &[Field], tests: &[&Expr], demand: &Demand) -> Result<Option<Probe>> {
+/// Only Parquet can skip rows. The scan gives `columns`.
+fn probe(
+    table: &FileTable,
+    stored: &[Column],
+    columns: &[Column],
+    tests: &[&Expr],
+    demand: &Demand,
+) -> Result<Option<Probe>> {
     let keys = demand.key_sets.iter().map(|(column, _)| column);
     let tested = HashSet::<_>::from_iter(tests.iter().flat_map(|test| test.column_refs()).chain(keys));
-    let (columns, fields): (Vec<_>, Vec<_>) = stored
+    let (own, fields): (Vec<_>, Vec<_>) = stored
         .iter()
         .cloned()
-        .zip(fields.iter().cloned())
+        .zip(table.stored.iter().cloned())
         .filter(|(column, _)| tested.contains(column))
         .unzip();
+    if fields.is_empty() || table.options.format != Format::Parquet {
+        return Ok(None);
+    }
     let types = Vec::from_iter(fields.iter().map(|field| field.ty.arrow()));
-    let filter = numbering(&columns, &types, tests, demand)?;
-    Ok((!fields.is_empty()).then_some(Probe { fields, filter }))
+    let places = own.iter().map(|column| position(columns, column)).collect::<Result<_>>()?;
+    Ok(Some(Probe { fields, places, filter: numbering(&own, &types, tests, &Demand::default())? }))
 }
 
 fn spans(columns: &[Column], fields: &[Field], tests: &[&Expr], demand: &Demand) -> Vec<Span> {

@@ -1,5 +1,6 @@
 //! Parquet, and what its footers tell.
 
+mod dictionary;
 mod read;
 mod write;
 

@@ -15,6 +15,7 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 
+use super::dictionary::Sought;
 use super::{extremes, footer};
 use crate::formats::conform::{self, import_batch};
 use crate::formats::in_file;
@@ -57,12 +58,21 @@ pub fn read(part: &Part) -> Result<Batches> {
     let footer = footer(&part.files, part.file)?;
     let wanted = Columns::new(&footer, part.fields());
     let probe = part.prober.clone().map(|prober| (Columns::new(&footer, prober.fields()), prober));
+    let sought = Vec::from_iter(
+        part.spans.iter().filter_map(|span| Sought::new(&footer, &part.stored[span.column], span)),
+    );
     let (groups, files, file, task) =
         (row_groups(&footer, part), part.files.clone(), part.file.clone(), part.task.cloned());
     let open = move |index: usize| -> Batches {
         let group = RowGroup::new(&files, &file, &footer, index);
         let measure =
             |bytes| task.iter().for_each(|task| task.measure(|metrics| metrics.input_bytes += bytes));
+        if let Some(bytes) =
+            sought.iter().find_map(|sought| sought.missing_from(&group, footer.metadata().row_group(index)))
+        {
+            measure(bytes);
+            return Box::new(std::iter::empty());
+        }
         let worthwhile = probe.as_ref().filter(|(tested, _)| 2 * group.bytes(tested) < group.bytes(&wanted));
         let rows = worthwhile.and_then(|(tested, prober)| prober.few_rows(|| group.read(tested, None)));
         if let Some(((tested, _), [])) = worthwhile.zip(rows.as_deref()) {
