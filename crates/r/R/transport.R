@@ -45,12 +45,12 @@ on_load(function(namespace) {
 })
 
 # collect reads a list of values for each column, takes its length, and joins it with c(). With the tag "x"
-# the backend sends the whole vector, in a list whose length is said to be the vector's.
+# the backend sends each whole vector, in a list whose length is said to be the vector's.
 on_load(function(namespace) {
   registerS3method("length", "whole_column", function(x) length(.subset2(x, 1L)), envir = baseenv())
   stock <- namespace$readTypedObject
   swap("readTypedObject", function(con, type) {
-    if (identical(type, "x")) unserialize(namespace$readRaw(con)) else stock(con, type)
+    if (identical(type, "x")) unserialize(con) else stock(con, type)
   })
 })
 

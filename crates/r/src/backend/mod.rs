@@ -7,7 +7,7 @@ mod value;
 mod wire;
 
 use std::collections::HashMap;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
@@ -58,7 +58,7 @@ struct Objects {
 }
 
 impl Server {
-    fn serve(&self, mut stream: &TcpStream) -> io::Result<()> {
+    fn serve(&self, stream: &TcpStream) -> io::Result<()> {
         if !self.secret.greets(stream)? {
             return Ok(());
         }
@@ -69,9 +69,7 @@ impl Server {
         loop {
             let message = wire::read_message(&mut reader)?;
             let reply = Request::decode(message).and_then(|request| jobs.run(|| self.answer(request)));
-            stream.write_all(&reply.and_then(|value| wire::success(&value)).unwrap_or_else(|error| {
-                wire::failure(&firesteel_telemetry::secrets::redacted(&error.as_exception()))
-            }))?;
+            wire::reply(stream, reply)?;
         }
     }
 

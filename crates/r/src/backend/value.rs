@@ -2,6 +2,8 @@
 
 use bytes::Bytes;
 
+use crate::values::Vector;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Null,
@@ -23,8 +25,8 @@ pub enum Value {
     /// With the tag of integers or of booleans.
     Integers(u8, Vec<i32>),
     Doubles(Vec<f64>),
-    /// For `unserialize`. Only our load hook knows its tag.
-    Serialised(Bytes),
+    /// With their number of rows. It is only ever a whole reply, and only our load hook knows its tag.
+    Columns(Vec<Vector>, usize),
 }
 
 impl Value {

@@ -1,11 +1,13 @@
 //! SparkR's wire format. Numbers are big-endian, and most values follow a one-letter tag.
 
-use std::io::{self, Read};
+use std::io::{self, BufWriter, Read, Write};
 
 use bytes::{Buf, BufMut, Bytes};
 use firesteel_sql::arrow::datatypes::Date32Type;
+use firesteel_telemetry::secrets::redacted;
 
 use super::Value;
+use crate::values::Stream;
 use crate::{Error, Result};
 
 /// Lists within lists. Calls need three or four levels, and each takes stack.
@@ -131,12 +133,22 @@ impl Decoder {
     }
 }
 
-pub fn success(value: &Value) -> Result<Vec<u8>> {
-    let mut reply = 0i32.to_be_bytes().to_vec();
-    put_value(&mut reply, value).map(|()| reply)
+/// Columns follow their tag as they are serialised, so R reads meanwhile, and neither side holds all their bytes.
+pub fn reply(mut socket: impl Write, outcome: Result<Value>) -> io::Result<()> {
+    let mut head = 0i32.to_be_bytes().to_vec();
+    let value = match outcome.and_then(|value| put_value(&mut head, &value).map(|()| value)) {
+        Ok(value) => value,
+        Err(error) => return socket.write_all(&failure(&redacted(&error.as_exception()))),
+    };
+    socket.write_all(&head)?;
+    let Value::Columns(vectors, rows) = value else { return Ok(()) };
+    let mut stream = Stream::new(BufWriter::with_capacity(1 << 16, socket));
+    stream.list(vectors.len());
+    vectors.iter().for_each(|vector| stream.column(vector, rows));
+    stream.flush()
 }
 
-pub fn failure(message: &str) -> Vec<u8> {
+fn failure(message: &str) -> Vec<u8> {
     [(-1i32).to_be_bytes().into(), with_length(message.as_bytes()).unwrap_or(vec![0; 4])].concat()
 }
 
@@ -176,10 +188,10 @@ fn put_value(output: &mut Vec<u8>, value: &Value) -> Result<()> {
         Value::Struct(_) => b"s",
         Value::Integers(..) => b"a",
         Value::Doubles(_) => b"ad",
-        Value::Serialised(_) => b"x",
+        Value::Columns(..) => b"x",
     });
     match value {
-        Value::Null => {}
+        Value::Null | Value::Columns(..) => {}
         Value::Bool(value) => output.put_i32((*value).into()),
         Value::Int(value) => output.put_i32(*value),
         Value::Double(value) | Value::Time(value) => output.put_f64(*value),
@@ -187,7 +199,7 @@ fn put_value(output: &mut Vec<u8>, value: &Value) -> Result<()> {
             put_text(output, &Date32Type::to_naive_date_opt(*days).ok_or(Error::TooLarge)?.to_string())?
         }
         Value::Text(text) | Value::Object(text) => put_text(output, text)?,
-        Value::Raw(bytes) | Value::Serialised(bytes) => put_bytes(output, bytes)?,
+        Value::Raw(bytes) => put_bytes(output, bytes)?,
         Value::List(values) => {
             put_len(output, values.len())?;
             values.iter().try_for_each(|value| put_value(output, value))?;

@@ -12,6 +12,7 @@ use super::{NA_DOUBLE, NA_INTEGER};
 use crate::backend::Value;
 use crate::{Error, Result};
 
+#[derive(Clone, Debug, PartialEq)]
 pub enum Vector {
     Logical(Vec<i32>),
     Integer(Vec<i32>),

@@ -1,9 +1,11 @@
 //! Writes what R's `unserialize` reads.
 
+use std::io::{self, Write};
 use std::ops::Range;
 
 use bytes::Bytes;
 use firesteel_sql::arrow::array::Array;
+use firesteel_sql::arrow::datatypes::ToByteSlice;
 
 use super::{HAS_ATTRIBUTES, HAS_CLASS, HAS_TAG, Manner, NA_INTEGER, Vector, kind};
 use crate::backend::Value;
@@ -12,21 +14,38 @@ const IS_UTF8: u32 = 1 << 15;
 const WITH_CLASS: u32 = HAS_ATTRIBUTES | HAS_CLASS;
 
 /// One object. A list's items are written after it, and its attributes after those.
-pub struct Stream(Vec<u8>);
+pub struct Stream<W> {
+    output: W,
+    /// After a failure, nothing more is written.
+    outcome: io::Result<()>,
+}
 
-impl Stream {
-    pub fn new() -> Self {
-        let mut stream = Self(b"B\n".to_vec());
+impl Stream<Vec<u8>> {
+    pub fn finish(self) -> Bytes {
+        self.output.into()
+    }
+}
+
+impl<W: Write> Stream<W> {
+    pub fn new(output: W) -> Self {
+        let mut stream = Self { output, outcome: Ok(()) };
+        stream.bytes(b"B\n");
         stream.words(&[2, 0x04_00_00, 0x02_03_00]);
         stream
     }
 
-    pub fn finish(self) -> Bytes {
-        self.0.into()
+    pub fn flush(mut self) -> io::Result<()> {
+        self.outcome.and_then(|()| self.output.flush())
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        if self.outcome.is_ok() {
+            self.outcome = self.output.write_all(bytes);
+        }
     }
 
     fn words(&mut self, words: &[u32]) {
-        words.iter().for_each(|word| self.0.extend_from_slice(&word.to_ne_bytes()));
+        self.bytes(words.to_byte_slice());
     }
 
     pub fn list(&mut self, len: usize) {
@@ -35,12 +54,12 @@ impl Stream {
 
     fn integers(&mut self, kind: u32, values: &[i32]) {
         self.words(&[kind, values.len() as u32]);
-        self.0.extend(values.iter().flat_map(|value| value.to_ne_bytes()));
+        self.bytes(values.to_byte_slice());
     }
 
     fn doubles(&mut self, flags: u32, values: &[f64]) {
         self.words(&[kind::DOUBLE | flags, values.len() as u32]);
-        self.0.extend(values.iter().flat_map(|value| value.to_ne_bytes()));
+        self.bytes(values.to_byte_slice());
     }
 
     /// R's strings cannot hold a NUL, so one ends at its first.
@@ -49,7 +68,7 @@ impl Stream {
             return self.words(&[kind::STRING, u32::MAX]);
         };
         self.words(&[kind::STRING | IS_UTF8, text.len() as u32]);
-        self.0.extend_from_slice(text.as_bytes());
+        self.bytes(text.as_bytes());
     }
 
     fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str, IntoIter: ExactSizeIterator>) {
@@ -94,7 +113,7 @@ impl Stream {
             Value::Time(seconds) => self.times(&[*seconds], ""),
             Value::Raw(bytes) => {
                 self.words(&[kind::RAW, bytes.len() as u32]);
-                self.0.extend_from_slice(bytes);
+                self.bytes(bytes);
             }
             Value::List(values) => self.values(values),
             Value::Struct(members) => {

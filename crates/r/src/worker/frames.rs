@@ -62,7 +62,7 @@ impl FrameFunction {
         let vectors = batch.columns().iter().map(Vector::new).collect::<Result<Vec<_>>>()?;
         let ((columns, keys), groups) =
             (vectors.split_at(self.names.len()), groups_of(&batch, self.names.len())?);
-        let mut stream = Stream::new();
+        let mut stream = Stream::new(Vec::new());
         stream.list(1 + usize::from(self.is_grouped));
         if self.is_grouped {
             stream.list(groups.len());

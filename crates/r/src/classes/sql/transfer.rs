@@ -48,7 +48,7 @@ pub fn from_rdd(call: &Call) -> Result<Reply> {
 pub fn to_rdd(frame: &DataFrame) -> Result<Reply> {
     fn serialised(Batch(batch): Batch) -> Result<Bytes> {
         let (columns, mut stream) =
-            (batch.columns().iter().map(Vector::new).collect::<Result<Vec<_>>>()?, Stream::new());
+            (batch.columns().iter().map(Vector::new).collect::<Result<Vec<_>>>()?, Stream::new(Vec::new()));
         stream.list(batch.num_rows());
         for row in 0..batch.num_rows() {
             stream.list(columns.len());
@@ -81,15 +81,11 @@ pub fn vectors(frame: &DataFrame) -> Result<(Vec<Vector>, usize)> {
 
 pub fn columns(call: &Call) -> Result<Reply> {
     let (vectors, rows) = vectors(&frame::argument(call, 0)?)?;
-    let column = |vector: Vector| {
-        if !call.session.client.get().is_some_and(|client| client.reads_whole_columns) {
-            return vector.into_reply(rows);
-        }
-        let mut stream = Stream::new();
-        stream.column(&vector, rows);
-        Value::Serialised(stream.finish())
-    };
-    Ok(Value::List(vectors.into_iter().map(column).collect()).into())
+    Ok(Reply::Value(if call.session.client.get().is_some_and(|client| client.reads_whole_columns) {
+        Value::Columns(vectors, rows)
+    } else {
+        Value::List(vectors.into_iter().map(|vector| vector.into_reply(rows)).collect())
+    }))
 }
 
 pub fn rows(frame: &DataFrame) -> Result<Reply> {
