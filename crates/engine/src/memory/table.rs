@@ -93,9 +93,10 @@ impl<K: Key, C: Data> Table<K, C> {
             chunk.iter().map(|(key, _)| Slot { hash: table_hash(key), entry: 0 }).collect();
         for guess in &mut guesses {
             if let Some(window) = self.slots[self.home(guess.hash)..].first_chunk::<WINDOW>() {
-                guess.entry = window.iter().fold(0, |found, slot| {
-                    found.max(select_unpredictable(slot.hash == guess.hash, slot.entry, 0))
-                });
+                // Anything more than a choice, such as `max`, is compiled to branches.
+                let pick =
+                    |found, slot: &Slot| select_unpredictable(slot.hash == guess.hash, slot.entry, found);
+                guess.entry = window.iter().fold(0, pick);
             }
         }
         if self.entries.len() > CACHED_KEYS {
