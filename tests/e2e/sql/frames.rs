@@ -106,17 +106,31 @@ fn a_parameter_is_a_value_and_never_sql() {
     assert_eq!(frame.collect_as::<(String, i32)>().unwrap(), [("'; DROP TABLE t".into(), 3)]);
 }
 
+fn attempt_in(root: &str, id: &str) -> firesteel_sql::Session {
+    session(&[("spark.checkpoint.dir", root), ("spark.firesteel.app.uid", "app"), ("spark.app.id", id)])
+}
+
+#[test]
+fn a_checkpoint_is_not_resumed_for_another_way_of_spreading_its_rows() {
+    let folder = tempfile::tempdir().unwrap();
+    let resumes = |id: &str, shuffles: bool| {
+        let frame =
+            attempt_in(folder.path().to_str().unwrap(), id).sql("SELECT * FROM range(0, 8, 1, 4)").unwrap();
+        let spread = if shuffles { frame.repartition(2, []) } else { frame.coalesce(2) };
+        spread.unwrap().checkpoint().unwrap().explain().unwrap().contains("/first/")
+    };
+    assert_eq!(
+        [resumes("first", true), resumes("second", true), resumes("third", false)],
+        [true, true, false]
+    );
+}
+
 #[test]
 fn a_later_attempt_resumes_a_checkpoint_only_of_the_same_query_and_input() {
     let folder = tempfile::tempdir().unwrap();
     let (input, root) = (folder.path().join("input.csv"), folder.path().to_str().unwrap());
     let attempt = |id: &str, step: i32| {
-        let session = session(&[
-            ("spark.checkpoint.dir", root),
-            ("spark.firesteel.app.uid", "app"),
-            ("spark.app.id", id),
-        ]);
-        let sums = session
+        let sums = attempt_in(root, id)
             .read("csv")
             .load(&input)
             .unwrap()

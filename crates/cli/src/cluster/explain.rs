@@ -167,6 +167,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_driver_on_a_dead_node_is_not_said_to_be_running() {
+        let status = serde_json::from_value(serde_json::json!({
+            "applicationState": {"state": "FAILING", "errorMessage": "pod job-driver has not gone"},
+            "conditions": [{
+                "type": "Stalled", "status": "True", "reason": "PodNotTerminating", "message": "",
+                "lastTransitionTime": "2026-01-01T00:00:00Z",
+            }],
+        }));
+        let text = explain("default", "job", Some(&status.unwrap()));
+        assert!(
+            text.starts_with("job waits for its deleted driver to go.\nWhy: The driver's node"),
+            "{text}"
+        );
+    }
+
+    #[test]
     fn the_cause_is_not_taken_from_the_programs_own_words() {
         for (message, cause) in [
             (

@@ -169,10 +169,10 @@ impl Executor {
 
     /// Where a shuffle's outputs are. The driver is asked once in each epoch.
     pub fn locate(&self, shuffle: ShuffleId, epoch: Epoch) -> Result<Holdings> {
-        let _turn = self.locating.lock();
-        if let Some((_, holdings)) = self.locations.lock().get(&shuffle).filter(|(asked, _)| *asked >= epoch)
-        {
-            return Ok(holdings.clone());
+        let known = || self.locations.lock().get(&shuffle).filter(|(asked, _)| *asked >= epoch).cloned();
+        let _turn = known().is_none().then(|| self.locating.lock());
+        if let Some((_, holdings)) = known() {
+            return Ok(holdings);
         }
         let lost = || Error::Fetch { executor: None, cause: format!("part of shuffle {shuffle} was lost") };
         let holdings = self.transport.locate(shuffle)?.ok_or_else(lost)?;

@@ -90,12 +90,7 @@ impl Logs {
         if let Some(known) = self.headers.lock().get(&log.path) {
             return Ok(known.clone());
         }
-        let files = listing::files(&self.stores, &log.path)?;
-        let (first, mut line) =
-            (files.first().ok_or_else(|| Error::path(&log.path, "it is empty"))?, String::new());
-        BufReader::new(self.stores.open(first, 0)?).read_line(&mut line).on_path("read", &first.path)?;
-        let header =
-            serde_json::from_str(&line).map_err(|error| Error::path(&first.path, error.to_string()))?;
+        let header = self.replay(log, &listing::files(&self.stores, &log.path)?, 1)?.header;
         Ok(self
             .headers
             .lock()
@@ -114,15 +109,18 @@ impl Logs {
         {
             return Err(Error::path(&log.path, format!("it lacks {}", file_name(number))));
         }
+        let history = self.replay(log, &files, usize::MAX)?;
+        Ok(last.insert((files, Arc::new(history))).1.clone())
+    }
+
+    fn replay(&self, log: &Entry, files: &[Entry], most_lines: usize) -> Result<History> {
         let lines = files
             .iter()
             .map(|file| self.stores.open(file, 0).map(|file| BufReader::new(file).lines()))
-            .flatten_ok();
-        let lines = lines
+            .flatten_ok()
             .map(|line| line?.on_path("read", &log.path))
             .map(|line| line.map_err(|error| error.to_string()));
-        let history = History::read(lines).map_err(|problem| Error::path(&log.path, problem))?;
-        Ok(last.insert((files, Arc::new(history))).1.clone())
+        History::read(lines.take(most_lines)).map_err(|problem| Error::path(&log.path, problem))
     }
 }
 

@@ -169,6 +169,8 @@ fn memory_follows_sparks_arithmetic() {
         (json!({"driver": {"memory": "512m"}}), "896Mi"),
         (json!({"driver": {"memory": "8Gi"}}), "9011Mi"),
         (json!({"type": "Python", "mainApplicationFile": "job.py"}), "1433Mi"),
+        (json!({"type": "Scala", "mainApplicationFile": "job.py"}), "1433Mi"),
+        (json!({"type": "Python", "mainApplicationFile": "job.jar"}), "1408Mi"),
         (json!({"driver": {"memory": "2g", "memoryOverhead": "100m"}}), "2148Mi"),
         (json!({"sparkConf": {"spark.driver.memory": "4096"}, "memoryOverheadFactor": "0.25"}), "5Gi"),
     ] {

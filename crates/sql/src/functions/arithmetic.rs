@@ -140,7 +140,8 @@ fn finish(binder: &Binder, name: &str, mut args: Vec<Typed>, ty: Type) -> Result
         return binder.kernel(name, args, ty);
     }
     let remainder = binder.kernel("_remainder", args.clone(), ty.clone())?;
-    // The usual type of a sum of decimals could lose a digit.
+    // The usual type of a sum of decimals could lose a digit. The sum is part of the text, so that a random argument is
+    // drawn once.
     let of_sum = if let Type::Decimal(_, scale) = ty { Type::Decimal(MAX_PRECISION, scale) } else { ty };
     args[0] = remainder;
     args.push(Typed::null(of_sum));

@@ -4,7 +4,7 @@ use arrow::array::AsArray;
 
 use super::{Function, bind, kernel, syntax};
 use crate::Result;
-use crate::analysis::{Attribute, Binder, Typed};
+use crate::analysis::{Binder, Typed};
 use crate::error::invalid;
 use crate::syntax::tree::Expr;
 use crate::syntax::{Parser, parse};
@@ -57,13 +57,15 @@ fn path(name: &Typed) -> Result<Vec<String>> {
 
 /// The struct with `value` as the member at `path`, or with no such member.
 fn updated(binder: &Binder, old: &Typed, path: &[String], value: Option<&Typed>) -> Result<Typed> {
+    let Type::Struct(mut fields) = old.ty.clone() else {
+        return Err(invalid!(DATATYPE_MISMATCH, "only a struct has members, and this is {}", old.ty.sql()));
+    };
     let value = match path {
         [name, rest @ ..] if !rest.is_empty() => {
             Some(updated(binder, &binder.member(old.clone(), name)?, rest, value)?)
         }
         _ => value.cloned(),
     };
-    let mut fields = Vec::from_iter(binder.members(old)?.iter().map(Attribute::field));
     let at = fields.iter().position(|field| same_name(&field.name, &path[0])).unwrap_or(fields.len());
     splice(&mut fields, at, value.iter().map(|value| Field::new(&path[0], value.ty.clone())));
     if fields.is_empty() {

@@ -26,7 +26,8 @@ pub struct JavaRegex {
     /// With no prefilter, which skips fast to a rare match and costs more than it saves among dense ones.
     for_dense_text: OnceCell<Option<Regex>>,
     /// What comes before a closing `.*`. That takes the rest of a line, which is slow to step through for groups.
-    head: Option<Regex>,
+    head: OnceCell<Option<Regex>>,
+    pattern: String,
 }
 
 fn compile(translated: String, has_prefilter: bool) -> fancy_regex::Result<Regex> {
@@ -43,7 +44,7 @@ fn head(pattern: &str) -> Option<Regex> {
     let is_whole = !head.contains('#')
         && !head.contains(r"\Q")
         && !matches!(Expr::parse_tree(&translated).ok()?.expr, Expr::Alt(_));
-    compile(translated, true).ok().filter(|_| is_whole)
+    is_whole.then(|| compile(translated, true).ok()).flatten()
 }
 
 fn is_one_line(text: &str) -> bool {
@@ -60,7 +61,13 @@ impl JavaRegex {
         };
         let for_ended_text =
             pattern.contains('$').then(|| build(r"(?:$|(?=(?:\r\n|(?<!\r)\n|\r)\z))")).transpose()?;
-        Ok(Self { plain: build("$")?, for_ended_text, for_dense_text: OnceCell::new(), head: head(pattern) })
+        Ok(Self {
+            plain: build("$")?,
+            for_ended_text,
+            for_dense_text: OnceCell::new(),
+            head: OnceCell::new(),
+            pattern: pattern.into(),
+        })
     }
 
     fn for_text(&self, text: &str) -> &Regex {
@@ -85,7 +92,7 @@ impl JavaRegex {
     }
 
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Match<'a>>> {
-        let head = self.head.as_ref().filter(|_| is_one_line(text));
+        let head = self.head.get_or_init(|| head(&self.pattern)).as_ref().filter(|_| is_one_line(text));
         successive(text, Match::range, move |start| {
             let found = head.unwrap_or(self.for_text(text)).captures_from_pos(text, start)?;
             Ok(found.map(|groups| {

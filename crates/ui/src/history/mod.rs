@@ -20,7 +20,8 @@ const KEPT_OTHERS: usize = 200;
 /// All that is known about one attempt of an application.
 #[derive(Default)]
 pub struct History {
-    pub(crate) header: Header,
+    /// The first line of its log.
+    pub header: Header,
     /// The time of the last event, or of the clock while the driver lives.
     pub(crate) now: Micros,
     pub(crate) is_live: bool,
