@@ -1,5 +1,6 @@
 # Awkward uses of SparkR, and the web UI after them. Prints each one's name, scale, least time in seconds and
 # answer. The arguments are the scale, and the address of the first stage's page within the UI.
+source(Sys.getenv("TIMING_SCRIPT"))
 arguments <- commandArgs(trailingOnly = TRUE)
 scale <- as.integer(arguments[[1L]])
 suppressMessages(library(SparkR))
@@ -9,13 +10,17 @@ numbers <- function(columns, rows, partitions = 2L) {
   sql(sprintf("SELECT %s FROM range(0, %d, 1, %d)", paste(columns, collapse = ", "), rows, partitions))
 }
 total <- function(frame, column) collect(selectExpr(frame, sprintf("sum(%s)", column)))[[1L]]
-has_page <- function(path) any(grepl("</html>", readLines(paste0(sparkR.uiWebUrl(), path), warn = FALSE)))
+# The pattern has a phrase of each engine's page.
+page_has <- function(path, pattern) {
+  stopifnot(any(grepl(pattern, readLines(paste0(sparkR.uiWebUrl(), path), warn = FALSE))))
+  1
+}
 
 workloads <- list(
   partitions = function() total(numbers("id", 100000L, 1000L * scale), "id"),
-  stage_page = function() has_page(arguments[[2L]]),
+  stage_page = function() page_has(arguments[[2L]], "Part of job 0|Total Time Across All Tasks"),
   small_jobs = function() sum(vapply(seq_len(20L * scale), function(n) count(numbers("id", n)), 0)),
-  jobs_page = function() has_page("/"),
+  jobs_page = function() page_has("/", "Cores busy|Completed Jobs"),
   withColumn = function() {
     frame <- numbers("id AS c0", 100000L)
     for (step in seq_len(20L * scale)) {
@@ -36,12 +41,4 @@ workloads <- list(
   }
 )
 
-for (name in names(workloads)) {
-  seconds <- numeric()
-  while (length(seconds) < 3L && sum(seconds) < 8) {
-    start <- Sys.time()
-    answer <- workloads[[name]]()
-    seconds <- c(seconds, as.double(Sys.time() - start, units = "secs"))
-  }
-  cat(sprintf("result %s/x%d %.4f %.7g\n", name, scale, min(seconds), answer))
-}
+for (name in names(workloads)) report(paste0(name, "/x", scale), workloads[[name]])

@@ -4,6 +4,7 @@
 need_spark_r
 cargo_in_root build --quiet --locked --release --package firesteel --bin firesteel
 export PATH=$CARGO_TARGET_DIR/release:$PATH SPARK_HOME=$TEST_SPARK_R_HOME FIRESTEEL_LOG=error
+export TIMING_SCRIPT=$ROOT/tests/benchmarks/r/timing.R
 # shellcheck disable=SC2034 # The suites use it.
 SPARK=("$SPARK_HOME/bin/spark-submit" --driver-memory 4g --driver-java-options -XX:+UseParallelGC)
 cd "$WORK" || exit

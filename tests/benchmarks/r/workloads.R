@@ -1,5 +1,6 @@
 # Prints each workload's name, size, least time in seconds and answer.
 # The argument is "plain" for R alone, "arrow" for SparkR with Arrow, or "default".
+source(Sys.getenv("TIMING_SCRIPT"))
 mode <- commandArgs(trailingOnly = TRUE)[[1L]]
 cores <- parallel::detectCores()
 
@@ -61,13 +62,5 @@ if (mode == "plain") {
 for (count in as.integer(Sys.getenv("ROWS", "25000")) * c(1L, 10L)) {
   rows <- local_rows(count)
   frame <- spread(rows)
-  for (name in names(workloads)) {
-    seconds <- numeric()
-    while (length(seconds) < 3L && sum(seconds) < 8) {
-      start <- Sys.time()
-      answer <- workloads[[name]](rows, frame)
-      seconds <- c(seconds, as.double(Sys.time() - start, units = "secs"))
-    }
-    cat(sprintf("result %s/%d %.4f %.7g\n", name, count, min(seconds), answer))
-  }
+  for (name in names(workloads)) report(paste0(name, "/", count), function() workloads[[name]](rows, frame))
 }
