@@ -46,8 +46,7 @@ RUN micromamba create --yes --quiet --prefix /opt/r --override-channels --channe
       share/doc share/man share/info share/gir-1.0 share/locale lib/lib*san.so* \
     && find . -name '*.a' -delete
 
-# It has no Firesteel binary. A pod gets that from the engine image, as it does with a user's own R image.
-FROM ${DEBIAN_IMAGE} AS r
+FROM ${DEBIAN_IMAGE} AS sparkr
 COPY --from=r-packages /opt/r /opt/r
 RUN useradd --uid 185 --user-group --create-home --home-dir /opt/firesteel spark && chmod 1777 /opt/firesteel
 COPY manifests/data /opt/firesteel/data
@@ -55,3 +54,7 @@ WORKDIR /opt/firesteel
 ENV PATH=/opt/r/bin:/usr/local/bin:/usr/bin:/bin LANG=C.UTF-8
 USER 185:185
 CMD ["R"]
+
+# With the binary in it, a pod needs no init container to copy that, and starts a second sooner.
+FROM sparkr AS r
+COPY --from=binaries /firesteel /usr/local/bin/

@@ -31,6 +31,8 @@ build_archive() { # ARCHIVE IMAGE BUILD-OPTION...
   docker save --output "$1" "$2"
 }
 
+as_context() { docker load --quiet --input "$1" | sed 's|^Loaded image: |docker-image://|'; } # ARCHIVE
+
 load_archive() { kind load image-archive --name "$KIND" "$1"; }
 
 on_node() { die "faults are caused only on a node of our own"; }

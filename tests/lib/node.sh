@@ -347,4 +347,6 @@ build_archive() { # ARCHIVE IMAGE BUILD-OPTION...
   buildah rmi "$2" >/dev/null
 }
 
+as_context() { echo "container-image://docker-archive:$1"; } # ARCHIVE
+
 load_archive() { import_archive <"$1"; }

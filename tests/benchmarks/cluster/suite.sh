@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# A small job from `kubectl apply` to COMPLETED, with two executors: in SQL and in R on the native engine, beside the
-# same query from Python on Apache Spark. Memory is the peak of what all its containers have resident, in MB.
+# A small job from `kubectl apply` to COMPLETED, with two executors: in R on both engines, and in SQL beside the same query
+# from Python on Apache Spark. Memory is the peak of what all its containers have resident, in MB.
 
 CLUSTER=$ROOT/tests/cluster
 QUERY="SELECT concat('answer ', sum(total * key)) AS line FROM (SELECT id % 7 AS key, sum(id) AS total FROM range(6000) GROUP BY 1)"
@@ -14,15 +14,15 @@ ANSWER=$(awk 'BEGIN { for (n = 0; n < 6000; n++) sum += n * (n % 7); print sum }
 
 use_private_cluster
 FIRESTEEL_PROFILE=release "$CLUSTER" install >/dev/null
-"$CLUSTER" test-images
+"$CLUSTER" peer-image
 
 kube() { "$CLUSTER" exec kubectl "$@"; }
 
-manifest() { # TYPE
-  jq -n --arg type "$1" --arg source "${SOURCES[$1]}" '{coreRequest: "100m", memory: "1g"} as $role | {
+manifest() { # ENGINE TYPE
+  jq -n --arg engine "$1" --arg type "$2" --arg source "${SOURCES[$2]}" '{coreRequest: "100m", memory: "1g"} as $role | {
     apiVersion: "sparkoperator.k8s.io/v1beta2", kind: "SparkApplication", metadata: {name: "job"},
-    spec: ({type: $type, source: $source, driver: $role, executor: ($role + {instances: 2})} * if $type != "Python" then {} else
-      {image: "localhost/firesteel/spark:test", sparkVersion: "4.1.2", driver: {serviceAccount: "spark-operator-spark"}} end)}'
+    spec: ({engine: $engine, type: $type, source: $source, driver: $role, executor: ($role + {instances: 2})} * if $engine == "Native" then {} else
+      {image: "localhost/firesteel/peer:test", sparkVersion: "4.1.2", driver: {serviceAccount: "spark-operator-spark"}} end)}'
 }
 
 # Prints by how much the pods' memory has risen at most, once its input ends.
@@ -34,10 +34,10 @@ watch_memory() {
 
 # Prints the seconds and the megabytes of the median of five runs. The kubelet looks at its containers once a second,
 # so the runs start at even steps through that second.
-measure() { # TYPE
+measure() { # ENGINE TYPE
   local start megabytes step
   for step in 0 2 4 6 8; do
-    manifest "$1" >"$WORK/job.json"
+    manifest "$@" >"$WORK/job.json"
     megabytes=$({
       sleep "$(awk -v now="$EPOCHREALTIME" -v step="$step" 'BEGIN { print 0.3 + (1 + step / 10 - now % 1) % 1 }')"
       start=$EPOCHREALTIME
@@ -45,16 +45,17 @@ measure() { # TYPE
       kube wait --for=condition=Completed --timeout=5m sparkapp/job >/dev/null
       awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { printf "%.2f", end - start }' >"$WORK/seconds"
     } | watch_memory)
-    [[ $(kube logs job-driver) == *"answer $ANSWER"* ]] || die "the $1 job gave another answer"
+    [[ $(kube logs job-driver) == *"answer $ANSWER"* ]] || die "the $2 job on $1 gave another answer"
     kube delete --cascade=foreground -f "$WORK/job.json" >/dev/null
     echo "$(<"$WORK/seconds") $megabytes"
   done | sort -g | sed -n 3p
 }
 
-figures=$(measure Python)
-read -r spark_seconds spark_megabytes <<<"$figures"
-for type in SQL R; do
-  figures=$(measure "$type")
+for pair in SQL/Python R/R; do
+  type=${pair%/*}
+  figures=$(measure Spark "${pair#*/}")
+  read -r spark_seconds spark_megabytes <<<"$figures"
+  figures=$(measure Native "$type")
   read -r seconds megabytes <<<"$figures"
   row "$type/seconds" "$seconds" "$spark_seconds" less 8
   row "$type/megabytes" "$megabytes" "$spark_megabytes" less 5

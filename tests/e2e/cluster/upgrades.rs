@@ -13,14 +13,14 @@ use crate::{assert_contains, docs, repository, resume};
 
 const NEW_FIELD: &str = "fieldOfALaterRelease";
 
-/// A later release: its definition has one more field, and its engine is another image, which cannot be pulled.
+/// A later release: its definition has one more field, and its R image is another, which cannot be pulled.
 fn later_release() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("firesteel-values.yaml", "image: {prefix: localhost/firesteel, tag: test}");
     shell(&sandbox, &format!(
         "cp -rL '{}' charts
-        sed -i 's|include \"firesteel.image\" (list . \"engine\")|\"localhost/firesteel/engine:later\"|' charts/firesteel/templates/config.yaml
-        grep -q engine:later charts/firesteel/templates/config.yaml
+        sed -i 's|include \"firesteel.image\" (list . \"r\")|\"localhost/firesteel/r:later\"|' charts/firesteel/templates/config.yaml
+        grep -q r:later charts/firesteel/templates/config.yaml
         sed -i 's/^\\( *\\)suspend:$/\\1{NEW_FIELD}: {{type: string}}\\n&/' charts/firesteel/definitions/sparkapplications.yaml",
         repository().join("charts").display()
     ));

@@ -18,6 +18,7 @@ use crate::kinds::{self, Object};
 const LAUNCH_FOLDER: &str = "/run/firesteel/launch";
 /// Holds the copy of the binary, and the sidecar's socket.
 const SHARED_FOLDER: &str = "/run/firesteel/shared";
+const SHARED_VOLUME: &str = "firesteel-shared";
 const BINARY_IN_IMAGE: &str = "/usr/local/bin/firesteel";
 /// The user of our images, and of Apache Spark's.
 const USER: i64 = 185;
@@ -33,9 +34,9 @@ impl Attempt<'_> {
             self.app.role_setting(role, "container.image").is_some()
                 || Draft::from_template(self.app.fields(role), role).main.image.is_some()
         };
-        let runs_firesteel =
-            self.app.spec.language == Language::SQL || matches!(self.app.program, Program::Example(_));
-        self.is_r() || runs_firesteel && Role::ALL.into_iter().any(has_own_image)
+        let runs_firesteel = matches!(self.app.spec.language, Language::SQL | Language::R)
+            || matches!(self.app.program, Program::Example(_));
+        runs_firesteel && Role::ALL.into_iter().any(has_own_image)
     }
 
     fn binary(&self) -> String {
@@ -86,6 +87,9 @@ pub fn apply(attempt: &Attempt, draft: &mut Draft, executor: Option<u32>) -> Res
     add_scratch(attempt, draft)?;
     if draft.main.image.is_none() {
         use_own_image(attempt, draft);
+    }
+    if attempt.copies_binary() || attempt.is_r() {
+        draft.mount(empty_dir(SHARED_VOLUME, None), at(SHARED_FOLDER));
     }
     if attempt.copies_binary() {
         copy_binary(attempt, draft);
@@ -138,7 +142,7 @@ fn restricted() -> SecurityContext {
 }
 
 fn copy_binary(attempt: &Attempt, draft: &mut Draft) {
-    let (images, volume) = (&attempt.images, empty_dir("firesteel-shared", None));
+    let images = &attempt.images;
     let installer = Container {
         name: "firesteel-install".into(),
         image: Some(images.engine.clone()),
@@ -147,13 +151,12 @@ fn copy_binary(attempt: &Attempt, draft: &mut Draft) {
         // A quota wants every container to have these, and an init container's add nothing to the pod's.
         resources: draft.main.resources.clone(),
         security_context: Some(SecurityContext { run_as_user: Some(USER), ..restricted() }),
-        volume_mounts: Some(vec![VolumeMount { name: volume.name.clone(), ..at(SHARED_FOLDER) }]),
+        volume_mounts: Some(vec![VolumeMount { name: SHARED_VOLUME.into(), ..at(SHARED_FOLDER) }]),
         termination_message_policy: Some("FallbackToLogsOnError".into()),
         ..Container::default()
     };
     draft.spec.init_containers.get_or_insert_default().push(installer);
     images.pull_secrets.iter().for_each(|secret| draft.pull_with(secret));
-    draft.mount(volume, at(SHARED_FOLDER));
 }
 
 /// R must see the same files, packages and variables as the engine, so its container is a copy of
