@@ -191,6 +191,7 @@ fn put_value(output: &mut Vec<u8>, value: &Value) -> Result<()> {
         Value::Columns(..) => b"x",
     });
     match value {
+        Value::Columns(_, rows) if i32::try_from(*rows).is_err() => return Err(Error::TooLarge),
         Value::Null | Value::Columns(..) => {}
         Value::Bool(value) => output.put_i32((*value).into()),
         Value::Int(value) => output.put_i32(*value),
