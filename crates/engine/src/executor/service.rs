@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
-use tokio::task::block_in_place;
+use tokio::task::{block_in_place, spawn_blocking};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
@@ -36,16 +36,24 @@ impl Blocks for BlockService {
     }
 }
 
-/// A thread is taken only to read. One that also waited for a slow peer would be kept from the others.
+/// A thread is taken only to read. One that also waited for a slow peer would be kept from the others. `block_in_place`
+/// would move the runtime's work from thread to thread, and an allocator keeps memory for each.
 fn stream<T: Send + 'static>(
     mut items: impl Iterator<Item = crate::Result<T>> + Send + 'static,
 ) -> Response<Stream<T>> {
     let (sender, stream) = mpsc::channel(4);
     tokio::spawn(async move {
-        // Serialising a block runs the application's code. Its panic must not read as the end.
-        while let Some(item) = block_in_place(|| panics::catch(|| items.next().transpose()).transpose()) {
+        loop {
+            // Serialising a block runs the application's code. Its panic must not read as the end.
+            let read = move || (panics::catch(|| items.next().transpose()).transpose(), items);
+            let item;
+            (item, items) = match spawn_blocking(read).await {
+                Ok((Some(item), rest)) => (item, rest),
+                Ok((None, _)) => return,
+                Err(error) => return drop(sender.send(Err(Status::internal(error.to_string()))).await),
+            };
             if sender.send(item.map_err(lost)).await.is_err() {
-                break;
+                return;
             }
         }
     });
