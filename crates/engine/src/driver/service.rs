@@ -95,7 +95,8 @@ impl rpc::Driver for Service {
     }
 
     async fn file(&self, request: Request<FilePiece>) -> Result<Response<Slice>, Status> {
-        respond(tokio::task::block_in_place(|| self.driver.file(request.into_inner())))
+        let driver = self.driver.clone();
+        respond(rpc::blocking(move || driver.file(request.into_inner())).await?)
     }
 
     async fn slice(&self, request: Request<SliceId>) -> Result<Response<Slice>, Status> {

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
-use tokio::task::{block_in_place, spawn_blocking};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
 use super::{Executor, panics};
 use crate::Error;
 use crate::codec::Batch;
-use crate::rpc::Blocks;
 use crate::rpc::messages::{Fetch, Segment, Slice, SliceId};
+use crate::rpc::{Blocks, blocking};
 
 pub struct BlockService(pub Arc<Executor>);
 
@@ -31,13 +30,13 @@ impl Blocks for BlockService {
     }
 
     async fn borrow(&self, request: Request<SliceId>) -> Result<Response<Stream<Slice>>, Status> {
-        let block = block_in_place(|| self.0.cache.lend(request.into_inner()));
+        let executor = self.0.clone();
+        let block = blocking(move || executor.cache.lend(request.into_inner())).await?;
         Ok(stream(block.ok_or_else(|| Status::not_found("the block is not here"))?.frames().map_err(lost)?))
     }
 }
 
-/// A thread is taken only to read. One that also waited for a slow peer would be kept from the others. `block_in_place`
-/// would move the runtime's work from thread to thread, and an allocator keeps memory for each.
+/// A thread is taken only to read. One that also waited for a slow peer would be kept from the others.
 fn stream<T: Send + 'static>(
     mut items: impl Iterator<Item = crate::Result<T>> + Send + 'static,
 ) -> Response<Stream<T>> {
@@ -47,10 +46,10 @@ fn stream<T: Send + 'static>(
             // Serialising a block runs the application's code. Its panic must not read as the end.
             let read = move || (panics::catch(|| items.next().transpose()).transpose(), items);
             let item;
-            (item, items) = match spawn_blocking(read).await {
+            (item, items) = match blocking(read).await {
                 Ok((Some(item), rest)) => (item, rest),
                 Ok((None, _)) => return,
-                Err(error) => return drop(sender.send(Err(Status::internal(error.to_string()))).await),
+                Err(status) => return drop(sender.send(Err(status)).await),
             };
             if sender.send(item.map_err(lost)).await.is_err() {
                 return;

@@ -105,6 +105,14 @@ pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
     iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
 }
 
+/// Does the part of a call that may block. `block_in_place` would move the runtime's work from thread to thread, and an
+/// allocator keeps memory for each.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, tonic::Status> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| tonic::Status::internal(error.to_string()))
+}
+
 /// The cause of a failed call.
 pub fn describe_status(status: &tonic::Status) -> String {
     status.source().map_or_else(|| status.message().to_owned(), describe)
