@@ -5,6 +5,7 @@ use firesteel_contract::{Report, abbreviate};
 use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 
 use super::Stall;
+use crate::pods::R_SIDECAR_NAME;
 
 /// The state of a pod's main container. Sidecars neither hold it up nor fail it.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,6 +96,12 @@ pub fn starved_sidecar(status: &PodStatus) -> Option<String> {
         .flatten()
         .find(ran_out_of_memory)
         .map(|sidecar| sidecar.name.clone())
+}
+
+pub fn r_sidecar_runs(status: &PodStatus) -> bool {
+    let sidecar = status.init_container_statuses.iter().flatten().find(|init| init.name == R_SIDECAR_NAME);
+    status.phase.as_deref() == Some("Running")
+        && sidecar.and_then(|sidecar| sidecar.state.as_ref()).is_some_and(|state| state.running.is_some())
 }
 
 /// Starts with the words of Kubeflow's operator, which alerts match.

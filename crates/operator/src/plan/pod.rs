@@ -6,7 +6,7 @@ use firesteel_contract::{ByteSize, Report};
 use k8s_openapi::api::core::v1::{self, PodStatus};
 use k8s_openapi::jiff::Timestamp;
 
-use super::phase::{Phase, phase, starved_sidecar};
+use super::phase::{Phase, phase, r_sidecar_runs, starved_sidecar};
 use crate::pods::{IMAGES_ANNOTATION, TICKET_ANNOTATION, UI_PORT_NAME, container_name};
 
 /// What the planner needs of a pod. The operator holds thousands, so it keeps no more.
@@ -44,6 +44,8 @@ pub struct Pod {
     pub memory_limit: Option<ByteSize>,
     /// The name of a sidecar that has been OOMKilled.
     pub starved_sidecar: Option<String>,
+    /// It has an R sidecar, whose end the kubelet has yet to report.
+    pub r_sidecar_runs: bool,
     /// It has been told to stop, but is to be kept.
     pub is_stopping: bool,
     /// It is being deleted, or has been.
@@ -89,6 +91,7 @@ impl Pod {
             is_scheduled: spec.node_name.is_some(),
             memory_limit,
             starved_sidecar: pod.status.as_ref().and_then(starved_sidecar),
+            r_sidecar_runs: pod.status.as_ref().is_some_and(r_sidecar_runs),
             is_stopping: spec.active_deadline_seconds == Some(1),
             is_deleting: metadata.deletion_timestamp.is_some(),
             due_gone: metadata.deletion_timestamp.as_ref().map(|time| time.0),

@@ -13,6 +13,8 @@ pub fn follow(view: &View) -> Step {
     match &driver.phase {
         Phase::Succeeded => return end(view, State::Succeeding, None),
         Phase::Disrupted(cause) => return fail(view, cause.clone()),
+        // The sidecar's end may be the cause, and yet be reported later. If it does still run, the kubelet now stops it.
+        Phase::Failed(_) if !driver.is_deleting && driver.r_sidecar_runs => return Step::Wait(None),
         Phase::Failed(cause) if !driver.is_deleting => return fail(view, cause.clone() + &starvation(view)),
         _ if driver.is_gone || driver.has_ended() => {
             return fail(view, "driver pod not found: it was deleted".into());

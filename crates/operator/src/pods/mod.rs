@@ -34,6 +34,9 @@ pub const TICKET_ANNOTATION: &str = "sparkoperator.k8s.io/ticket";
 /// The name of the port of the UI and the metrics.
 pub const UI_PORT_NAME: &str = "spark-ui";
 
+/// The container in which R runs.
+pub const R_SIDECAR_NAME: &str = "r";
+
 /// On a native driver, the project's images that its attempt uses.
 pub const IMAGES_ANNOTATION: &str = "sparkoperator.k8s.io/native-images";
 

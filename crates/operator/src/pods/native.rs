@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::draft::{Draft, at, cpu, empty_dir, literal, read_only_at, secret};
 use super::volumes::SCRATCH_PREFIX;
-use super::{Attempt, checkpoint, object};
+use super::{Attempt, R_SIDECAR_NAME, checkpoint, object};
 use crate::kinds::{self, Object};
 
 const LAUNCH_FOLDER: &str = "/run/firesteel/launch";
@@ -181,7 +181,7 @@ fn add_r_sidecar(attempt: &Attempt, draft: &mut Draft) -> Result<(), Invalid> {
 
     let main = &draft.main;
     let sidecar = Container {
-        name: "r".into(),
+        name: R_SIDECAR_NAME.into(),
         restart_policy: Some("Always".into()),
         command: Some(vec![attempt.binary(), "r-sidecar".into(), socket]),
         resources: sidecar_resources,

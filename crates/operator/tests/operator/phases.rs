@@ -4,13 +4,17 @@ use firesteel_operator::plan::{Phase, Pod};
 use serde_json::{Value, json};
 
 fn phase(status: Value) -> Phase {
+    summary(status).phase
+}
+
+fn summary(status: Value) -> Pod {
     let labels = json!({"spark-role": "driver", "sparkoperator.k8s.io/app-name": "app", "sparkoperator.k8s.io/submission-id": "s"});
     let pod = json!({
         "metadata": {"name": "app-driver", "uid": "u", "creationTimestamp": "2027-01-01T00:00:00Z", "labels": labels},
         "spec": {"containers": [{"name": "proxy"}, {"name": "spark-kubernetes-driver"}]},
         "status": status,
     });
-    Pod::summarize(&serde_json::from_value(pod).unwrap()).unwrap().1.phase
+    Pod::summarize(&serde_json::from_value(pod).unwrap()).unwrap().1
 }
 
 fn ended(name: &str, code: i32, reason: &str) -> Value {
@@ -47,6 +51,22 @@ fn a_sidecar_that_ran_out_of_memory_is_named_beside_the_drivers_report() {
         phase(json!({"containerStatuses": [driver], "initContainerStatuses": [sidecar]})),
         Phase::Failed(expected.into())
     );
+}
+
+#[test]
+fn only_the_r_sidecar_of_a_running_pod_is_waited_for() {
+    let running = |name| json!({"name": name, "state": {"running": {}}});
+    for (phase, sidecar, expected) in [
+        ("Running", running("r"), true),
+        ("Running", running("proxy"), false),
+        ("Running", ended("r", 137, "OOMKilled"), false),
+        ("Failed", running("r"), false),
+    ] {
+        assert_eq!(
+            summary(json!({"phase": phase, "initContainerStatuses": [sidecar]})).r_sidecar_runs,
+            expected
+        );
+    }
 }
 
 #[test]

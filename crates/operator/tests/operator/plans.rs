@@ -19,6 +19,21 @@ pub fn running(patch: Value) -> (World, Operator) {
 }
 
 #[test]
+fn a_drivers_failure_is_recorded_once_its_r_sidecars_end_is_known() {
+    let (mut world, mut operator) = running(json!({}));
+    for (cause, r_sidecar_runs, state) in [("lost", true, State::Running), ("starved", false, State::Failed)]
+    {
+        world.change_pods(
+            |pod| pod.executor_id.is_none(),
+            |pod| (pod.phase, pod.r_sidecar_runs) = (Phase::Failed(cause.into()), r_sidecar_runs),
+        );
+        operator.settle_with_kubelet(&mut world);
+        assert_eq!(world.state(), state);
+    }
+    assert_eq!(world.app().status.application_state.error_message.as_deref(), Some("starved"));
+}
+
+#[test]
 fn progress_is_written_once_a_turn_and_only_when_it_has_changed() {
     let (mut world, mut operator) = running(json!({}));
     world.open_status();

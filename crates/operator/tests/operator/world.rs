@@ -178,6 +178,7 @@ impl World {
             due_gone: None,
             is_gone: false,
             starved_sidecar: None,
+            r_sidecar_runs: false,
         };
         let mut pods = self.pod_versions.pop().unwrap();
         // Thousands of executors would otherwise each copy all the others.
