@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use serde_json::json;
 
 use super::app::{App, UNTIL_RELEASED};
-use super::{CLUSTER, DEFAULT, exec, image};
+use super::{CLUSTER, DEFAULT, exec, image, printed};
 use crate::sandbox::Sandbox;
 use crate::{assert_contains, docs, eventually_eq, examples, repository};
 
@@ -130,5 +130,5 @@ fn taking_over_from_kubeflow_keeps_every_application_and_its_driver() {
 fn the_manuals_install_runs_the_manuals_first_application() {
     let _exclusive = CLUSTER.write().unwrap_or_else(PoisonError::into_inner);
     remove_firesteel();
-    assert_contains(follow_the_manual("cluster"), &examples::top_words(10));
+    assert_contains(printed(&follow_the_manual("cluster")), &examples::top_words(10));
 }

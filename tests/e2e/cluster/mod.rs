@@ -50,6 +50,12 @@ fn image(name: &str) -> String {
     format!("localhost/firesteel/{name}:test")
 }
 
+/// What the program printed in a driver's log, where the lines of standard error may come anywhere.
+fn printed(log: &str) -> String {
+    let is_output = |line: &&str| !line.contains("Z  INFO ") && !line.starts_with("Spark package found");
+    log.split_inclusive('\n').filter(is_output).collect()
+}
+
 fn cluster(verb: &str, arguments: &[&str], input: &str) -> Finished {
     Finished::run(
         Command::new(repository().join("tests/cluster")).current_dir(repository()).arg(verb).args(arguments),

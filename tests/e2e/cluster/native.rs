@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::app::{App, r_script, running_executors, scenario_spec, small};
-use super::{DEFAULT, merged, text};
+use super::{DEFAULT, merged, printed, text};
 use crate::manifests::{Noticer, application, faults};
 use crate::sandbox::{FIRESTEEL, Finished, Sandbox};
 use crate::{assert_contains, docs, eventually_eq, examples, repository};
@@ -15,8 +15,7 @@ fn run_example(name: &str, expected: &str) -> App {
     let status = app.reaches("COMPLETED");
     let logs = DEFAULT.try_kubectl(&["logs", &format!("{name}-driver")], "");
     assert_eq!(logs.stderr, "", "kubectl had to guess the container");
-    let is_output = |line: &&str| !line.contains("Z  INFO ") && !line.starts_with("Spark package found");
-    assert_eq!(logs.output().split_inclusive('\n').filter(is_output).collect::<String>(), expected);
+    assert_eq!(printed(&logs.output()), expected);
     assert_eq!(status["executorState"].as_object().unwrap().values().collect::<Vec<_>>(), ["COMPLETED"; 2]);
     let without_claims = || {
         app.objects()
@@ -64,7 +63,7 @@ cluster_tests! {
 
     fn the_r_job_runs_in_sidecars() {
         let app = run_example("r-job", &examples::r_job());
-        let sidecar = &app.driver()["spec"]["initContainers"][1];
+        let sidecar = &app.driver()["spec"]["initContainers"][0];
         assert_eq!((&sidecar["name"], &sidecar["restartPolicy"]), (&json!("r"), &json!("Always")));
         app.delete();
     }
